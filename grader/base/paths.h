@@ -1,0 +1,16 @@
+// Where cugrade's own files are. Its data is in share/, beside the real executable, wherever that was put.
+#pragma once
+
+// For test programs, which stand in for the executable at `path`.
+void paths_set_program(const char *path);
+
+const char *paths_program(void);
+
+// The path of `name`, such as "labs", in the data folder. The caller frees it.
+char *paths_share(const char *name);
+
+// The path of `name` in the user's cache folder, whose parent exists on return. The caller frees it.
+char *paths_cache(const char *name);
+
+// Deletes a folder and all that is in it, following no link.
+void paths_remove_tree(const char *path);

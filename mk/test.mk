@@ -1,0 +1,19 @@
+# Each tests/unit/NAME_test.c is one Check program; `make test-NAME` runs it alone.
+
+TEST_NAMES := $(sort $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c)))
+TEST_PROGRAMS := $(TEST_NAMES:%=$(BUILD)/tests/unit/%_test)
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+TEST_FLAGS = -Itests -DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"'
+
+$(BUILD)/tests/%.o: OBJECT_FLAGS = $(TEST_FLAGS)
+
+$(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
+	@rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/libsupport.a $(BUILD)/libcugrade.a
+	@$(LINK) $(shell pkg-config --libs check)
+
+.PHONY: $(TEST_NAMES:%=test-%)
+.SECONDEXPANSION:
+$(TEST_NAMES:%=test-%): test-%: $(BUILD)/tests/unit/%_test $$(SHARE)
+	@$<
