@@ -73,6 +73,10 @@ typedef struct {
     const char *compiler, *confinement;
     GpuResult *gpu; // NULL without --gpu
 
+    // Set by result_limit_feedback().
+    FeedbackLevel feedback;
+    bool errors_withheld;
+
     // A graded lab. `lab` is NULL for a checked program, and an unsupported submission has no score.
     char *lab, *lab_title;
     uint64_t seed;
@@ -96,12 +100,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 // Failed exactly when there is an error finding. An `unsupported` finding is a warning and, with no error beside it,
 // makes the result unsupported; in a lab it stands alone.
 Status result_status(const Result *result);
+bool result_has_score(const Result *result);
 const char *status_name(Status status);
 int status_exit_code(Status status);
 
-// Removes what a student may not see at `level`.
+// Removes what a student may not see at `level`, and at any level the sizes and outcomes of hidden cases, which
+// become NULL. The status stays as it was.
 void result_limit_feedback(Result *result, FeedbackLevel level);
 
 Picture *picture_new(const char *output_name, int rows, int cols);
 void picture_free(Picture *picture);
 GpuResult *gpu_result_new(const char *device);
+void gpu_result_free(GpuResult *gpu);
