@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+// The iconv name of a saved file's encoding: one of those that Notepad, Visual Studio and Excel write.
+const char *text_encoding(GBytes *saved);
+
 // A saved file (source, YAML or a sheet) as UTF-8 with LF line ends and no byte-order mark. The caller frees it.
 char *text_decode(GBytes *saved);
 
