@@ -57,7 +57,7 @@ typedef struct {
     int variant;
 } AttemptOptions;
 
-typedef struct {
+typedef struct Attempt {
     const Lab *lab;
     const Submission *submission;
     const Program *program;
