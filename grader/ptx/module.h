@@ -1,10 +1,26 @@
 // A PTX module after parsing and validation: every index is in range, and every instruction has operands of the
 // number and kind that its opcode takes. The text is untrusted, since a submission can write its own.
+//
+// A register operand is exactly as wide as ptx_source_type() or ptx_result_type() says, except that ld, st and cvt may
+// use a wider one and an address may have 32 or 64 bits. Symbols, functions and special registers are sources of mov,
+// cvt and cvta only, and a symbol may also be an address. A direct call's .params match the callee's in number and
+// size.
 #pragma once
 
 #include "base/location.h"
 
 #include <glib.h>
+
+enum {
+    PTX_MAX_REGISTERS = 1 << 16,    // of a function
+    PTX_MAX_INSTRUCTIONS = 1 << 22, // of a module
+    PTX_MAX_SYMBOLS = 1 << 20,      // of a module, and likewise its functions
+    PTX_MAX_PARAM_SIZE = 1 << 20,
+    PTX_MAX_ALIGNMENT = 1 << 16,
+};
+
+// Far more than a GPU allows in most spaces, so that the one who knows the real limit can name it.
+#define PTX_MAX_SYMBOL_SIZE (UINT64_C(1) << 36)
 
 typedef enum {
     PTX_NO_TYPE,
@@ -36,6 +52,7 @@ typedef enum {
 } PtxOpcode;
 
 // The suffix that picks one of an opcode's variants.
+// clang-format off
 typedef enum {
     PTX_NO_MODE,
     // setp and set; lo, ls, hi and hs are given as lt, le, gt and ge
@@ -49,7 +66,10 @@ typedef enum {
     PTX_UP, PTX_DOWN, PTX_BFLY, PTX_IDX, PTX_ALL, PTX_ANY, PTX_UNI, PTX_BALLOT,
     // cvta: from a generic address to one in `space`
     PTX_TO,
+    // testp
+    PTX_FINITE, PTX_INFINITE, PTX_NUMBER, PTX_NOTANUMBER, PTX_NORMAL, PTX_SUBNORMAL,
 } PtxMode;
+// clang-format on
 
 typedef enum { PTX_NO_ROUNDING, PTX_RN, PTX_RZ, PTX_RM, PTX_RP, PTX_RNI, PTX_RZI, PTX_RMI, PTX_RPI } PtxRounding;
 
@@ -59,8 +79,12 @@ typedef enum {
     PTX_APPROX = 1 << 2,
     PTX_VOLATILE = 1 << 3,
     PTX_ORDERED = 1 << 4, // ld or st with .relaxed, .acquire or .release
+    PTX_LEFT = 1 << 5,    // shf.l
+    PTX_CLAMP = 1 << 6,   // shf.clamp
+    PTX_SHIFTAMT = 1 << 7,
 } PtxFlag;
 
+// clang-format off
 typedef enum {
     PTX_TID_X, PTX_TID_Y, PTX_TID_Z, PTX_NTID_X, PTX_NTID_Y, PTX_NTID_Z,
     PTX_CTAID_X, PTX_CTAID_Y, PTX_CTAID_Z, PTX_NCTAID_X, PTX_NCTAID_Y, PTX_NCTAID_Z,
@@ -70,6 +94,7 @@ typedef enum {
     PTX_CLOCK, // also clock64 and globaltimer
     PTX_SPECIAL_COUNT
 } PtxSpecial;
+// clang-format on
 
 typedef enum {
     PTX_REGISTER,  // `index` is in the function's registers
@@ -94,6 +119,7 @@ typedef struct {
     PtxType source_type; // the second one (cvt, set, slct), otherwise the same as `type`
     PtxSpace space;
     PtxMode mode;
+    PtxMode combine; // how setp and set join their third source: PTX_MODE_AND, _OR or _XOR
     PtxRounding rounding;
     unsigned flags; // PtxFlag
     int guard;      // the register in @%p, or -1
@@ -132,7 +158,7 @@ typedef struct {
     PtxSpace space;
     uint64_t size;
     uint32_t alignment;
-    bool is_extern;  // in shared space, the launch's dynamic shared memory
+    bool is_extern; // in shared space, the launch's dynamic shared memory
     bool is_managed;
     int function;           // whose scope declares it, or -1
     const uint8_t *initial; // `size` bytes, or NULL for zeros
@@ -152,7 +178,7 @@ typedef struct {
     const char *name;        // mangled
     const char *source_name; // as the student wrote it, without parameters
     bool is_kernel, is_defined;
-    Location at;    // line 0 if it is not the submission's own
+    Location at;     // line 0 if it is not the submission's own
     int *parameters; // symbols
     int parameter_count;
     int result; // a symbol, or -1
@@ -189,3 +215,10 @@ int ptx_find_symbol(const PtxModule *module, const char *name);
 int ptx_type_size(PtxType type);
 bool ptx_type_is_signed(PtxType type);
 bool ptx_type_is_float(PtxType type);
+
+// The type in which an instruction reads a source or writes a result. An address is PTX_U64.
+PtxType ptx_source_type(const PtxInstruction *instruction, int source);
+PtxType ptx_result_type(const PtxInstruction *instruction, int result);
+
+// Cuts `bits` to the type's width, then extends them: with the sign if it is signed, otherwise with zeros.
+uint64_t ptx_extend(uint64_t bits, PtxType type);
