@@ -1,0 +1,101 @@
+// A thread looks at the process a few dozen times a second. Most processes end before its first look.
+#include "sandbox/watch.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+// A compiler can block for ever, on `#include "/dev/stdout"` for one. The factor leaves room for a loaded machine.
+enum { LOOK_INTERVAL = 25 * G_TIME_SPAN_MILLISECOND, COMPILER_WAIT_FACTOR = 10, STAT_BLOCK_SIZE = 512 };
+
+struct Watch {
+    pid_t pid;
+    GStrv folders;
+    int64_t looks_left; // counted, not timed, so that suspending the grader ends nothing
+    GThread *thread;
+    GMutex lock;
+    GCond wake;
+    bool stopping;
+    int verdict;
+};
+
+static bool fills_disk(char **folders)
+{
+    FTS *walk = folders && folders[0] ? fts_open(folders, FTS_PHYSICAL | FTS_NOCHDIR, NULL) : NULL;
+    if (!walk) return false;
+    int64_t bytes = 0, entries = 0;
+    bool over = false;
+    for (FTSENT *entry; !over && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_F) bytes += entry->fts_statp->st_blocks * STAT_BLOCK_SIZE;
+        if (entry->fts_info != FTS_DP) entries++;
+        // A folder that the grader cannot read could hide any amount.
+        bool hides = entry->fts_errno == EACCES || entry->fts_errno == ENAMETOOLONG;
+        over = hides || bytes > SANDBOX_DISK_LIMIT || entries > SANDBOX_ENTRY_LIMIT;
+    }
+    fts_close(walk);
+    return over;
+}
+
+// Follows the line of first children, because under bubblewrap the program is a grandchild.
+static bool has_too_many_threads(pid_t pid)
+{
+    while (pid > 0) {
+        g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+        struct stat status;
+        if (stat(tasks, &status) == 0 && status.st_nlink > SANDBOX_THREAD_LIMIT + 2) return true;
+        g_autofree char *list = g_strdup_printf("%s/%d/children", tasks, pid);
+        g_autofree char *children = NULL;
+        pid = g_file_get_contents(list, &children, NULL, NULL) ? strtol(children, NULL, 10) : 0;
+    }
+    return false;
+}
+
+static int look(Watch *watch)
+{
+    if (fills_disk(watch->folders)) return SIGXFSZ;
+    if (has_too_many_threads(watch->pid)) return SIGKILL;
+    return --watch->looks_left == 0 ? SIGXCPU : 0;
+}
+
+static void *keep_watch(void *data)
+{
+    Watch *watch = data;
+    g_mutex_lock(&watch->lock);
+    while (!watch->stopping && !watch->verdict)
+        if (!g_cond_wait_until(&watch->wake, &watch->lock, g_get_monotonic_time() + LOOK_INTERVAL))
+            watch->verdict = look(watch);
+    g_mutex_unlock(&watch->lock);
+    if (watch->verdict) kill(-watch->pid, SIGKILL);
+    return NULL;
+}
+
+Watch *watch_start(const SandboxRequest *request, pid_t pid)
+{
+    Watch *watch = g_new0(Watch, 1);
+    watch->pid = pid;
+    watch->folders = g_strdupv((char **)request->writable);
+    if (request->profile == SANDBOX_COMPILER)
+        watch->looks_left = request->cpu_seconds * G_TIME_SPAN_SECOND * COMPILER_WAIT_FACTOR / LOOK_INTERVAL;
+    g_mutex_init(&watch->lock);
+    g_cond_init(&watch->wake);
+    watch->thread = g_thread_new("watch", keep_watch, watch);
+    return watch;
+}
+
+int watch_stop(Watch *watch)
+{
+    g_mutex_lock(&watch->lock);
+    watch->stopping = true;
+    g_cond_signal(&watch->wake);
+    g_mutex_unlock(&watch->lock);
+    g_thread_join(watch->thread);
+
+    int verdict = watch->verdict;
+    g_mutex_clear(&watch->lock);
+    g_cond_clear(&watch->wake);
+    g_strfreev(watch->folders);
+    g_free(watch);
+    return verdict;
+}
