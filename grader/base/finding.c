@@ -1,14 +1,6 @@
 #include "base/finding.h"
 
-// Evaluates to the text that a function's `format, ...` parameters spell.
-#define FORMATTED(format)                                  \
-    ({                                                     \
-        va_list arguments;                                 \
-        va_start(arguments, format);                       \
-        char *text = g_strdup_vprintf(format, arguments);  \
-        va_end(arguments);                                 \
-        text;                                              \
-    })
+#include "base/formatted.h"
 
 static const char *const id_names[] = {
 #define FINDING(constant, id) id,

@@ -90,6 +90,7 @@ void result_free(Result *result)
     g_clear_pointer(&result->submission, submission_free);
     g_ptr_array_unref(result->findings);
     gpu_result_free(result->gpu);
+    g_free(result->reproduce);
     g_free(result->lab);
     g_free(result->lab_title);
     g_array_unref(result->cases);

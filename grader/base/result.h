@@ -71,7 +71,8 @@ typedef struct {
     Submission *submission;
     GPtrArray *findings; // Finding *, the most important first
     const char *compiler, *confinement;
-    GpuResult *gpu; // NULL without --gpu
+    GpuResult *gpu;  // NULL without --gpu
+    char *reproduce; // the command that gives this result again; may be NULL
 
     // Set by result_limit_feedback().
     FeedbackLevel feedback;

@@ -28,11 +28,13 @@ ReportRenderer *report_format_find(const char *name, GError **error)
 ReportOptions report_options_for(FILE *stream, bool show_fix)
 {
     ReportOptions options = {.show_fix = show_fix};
+    const char *columns = g_getenv("COLUMNS");
+    if (columns) options.width = (int)MIN(g_ascii_strtoull(columns, NULL, 10), G_MAXINT);
     if (!isatty(fileno(stream))) return options;
 
     const char *no_colour = g_getenv("NO_COLOR");
     options.colour = !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     struct winsize window;
-    if (ioctl(fileno(stream), TIOCGWINSZ, &window) == 0) options.width = window.ws_col;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &window) == 0 && window.ws_col > 0) options.width = window.ws_col;
     return options;
 }

@@ -13,7 +13,8 @@ typedef struct {
     int width; // the column at which prose is wrapped; 0 for the default
 } ReportOptions;
 
-// Colour and width to suit `stream`: colour only on a terminal, and never with NO_COLOR set.
+// Colour and width to suit `stream`: colour only on a terminal, and never with NO_COLOR set. The width is the
+// terminal's, or else COLUMNS.
 ReportOptions report_options_for(FILE *stream, bool show_fix);
 
 // The caller frees the text, which ends with a newline.

@@ -1,0 +1,173 @@
+// The cases and the points. Passed cases share a line and each failed one has a row with what it cost, so the rows
+// and the list below them account for every point lost.
+#include "report/text.h"
+#include "report/wording.h"
+
+enum { INDENT = 2, GLYPH_WIDTH = 2, COLUMN_GAP = 2 };
+
+// Where each column of a table starts.
+typedef struct {
+    int sizes, outcome;
+} Columns;
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static void widen(Columns *columns, int name_column, const char *name, const char *sizes)
+{
+    int sizes_width = MAX(columns->outcome - columns->sizes, display_width(or_empty(sizes)) + COLUMN_GAP);
+    columns->sizes = MAX(columns->sizes, name_column + display_width(name) + COLUMN_GAP);
+    columns->outcome = columns->sizes + sizes_width;
+}
+
+static void print_glyph(Terminal *terminal, bool passed)
+{
+    terminal_pad(terminal, INDENT);
+    terminal_print(terminal, passed ? STYLE_GOOD : STYLE_BAD, passed ? "✓" : "✗");
+    terminal_print(terminal, STYLE_PLAIN, " ");
+}
+
+static void print_row(Terminal *terminal, Columns columns, const char *name, const char *sizes, const char *outcome)
+{
+    terminal_print(terminal, STYLE_PLAIN, "%s", name);
+    terminal_pad(terminal, columns.sizes);
+    terminal_print(terminal, STYLE_FAINT, "%s", or_empty(sizes));
+    terminal_pad(terminal, columns.outcome);
+    terminal_prose(terminal, STYLE_PLAIN, "%s", outcome);
+}
+
+static int loss_width(double points)
+{
+    g_autofree char *text = wording_points(points);
+    return (int)strlen(text) + 1;
+}
+
+// Starts a row with a cross and the points that it cost.
+static void print_loss(Terminal *terminal, double points, int text_column)
+{
+    g_autofree char *text = wording_points(points);
+    print_glyph(terminal, false);
+    if (points > 0) terminal_print(terminal, STYLE_BAD, "-%s", text);
+    terminal_pad(terminal, text_column);
+}
+
+static const CaseResult *case_at(const Result *result, guint index)
+{
+    return &g_array_index(result->cases, CaseResult, index);
+}
+
+static double case_loss(const CaseResult *result)
+{
+    return result->max_points - result->points;
+}
+
+static void print_passed(Terminal *terminal, const Result *result)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint passed = 0;
+    for (guint i = 0; i < result->cases->len; i++)
+        if (case_at(result, i)->passed)
+            g_string_append_printf(names, "%s%s", passed++ ? ", " : "", case_at(result, i)->name);
+    if (passed == 0) return;
+    print_glyph(terminal, true);
+    if (passed == result->cases->len)
+        terminal_prose(terminal, STYLE_PLAIN, passed == 1 ? "%u case passed" : "all %u cases passed", passed);
+    else
+        terminal_prose(terminal, STYLE_PLAIN, "%u of %u cases passed: %s", passed, result->cases->len, names->str);
+}
+
+static bool all_failed_alike(const Result *result)
+{
+    for (guint i = 0; i < result->cases->len; i++)
+        if (case_at(result, i)->passed || g_strcmp0(case_at(result, i)->outcome, case_at(result, 0)->outcome) != 0)
+            return false;
+    return result->cases->len > 1;
+}
+
+static double total_case_loss(const Result *result)
+{
+    double total = 0;
+    for (guint i = 0; i < result->cases->len; i++) total += case_loss(case_at(result, i));
+    return total;
+}
+
+static int text_column_for(const Result *result)
+{
+    int width = all_failed_alike(result) ? loss_width(total_case_loss(result)) : 0;
+    for (guint i = 0; !all_failed_alike(result) && i < result->cases->len; i++)
+        width = MAX(width, loss_width(case_loss(case_at(result, i))));
+    for (guint i = 0; i < result->deductions->len; i++) {
+        const Deduction *deduction = &g_array_index(result->deductions, Deduction, i);
+        if (!deduction_is_for_case(deduction)) width = MAX(width, loss_width(deduction->points));
+    }
+    return INDENT + GLYPH_WIDTH + width + COLUMN_GAP;
+}
+
+static void print_failed(Terminal *terminal, const Result *result, int text_column)
+{
+    if (all_failed_alike(result)) {
+        const char *outcome = case_at(result, 0)->outcome;
+        print_loss(terminal, total_case_loss(result), text_column);
+        terminal_prose(terminal, STYLE_PLAIN, "all %u cases: %s", result->cases->len, outcome ? outcome : "failed");
+        return;
+    }
+    Columns columns = {0};
+    for (guint i = 0; i < result->cases->len; i++)
+        if (!case_at(result, i)->passed)
+            widen(&columns, text_column, case_at(result, i)->name, case_at(result, i)->sizes);
+    for (guint i = 0; i < result->cases->len; i++) {
+        const CaseResult *failed = case_at(result, i);
+        if (failed->passed) continue;
+        print_loss(terminal, case_loss(failed), text_column);
+        print_row(terminal, columns, failed->name, failed->sizes,
+                  failed->hidden && !failed->outcome ? "a hidden case" : or_empty(failed->outcome));
+    }
+}
+
+void text_cases(Terminal *terminal, const Result *result)
+{
+    if (!result_has_score(result)) return;
+    int text_column = text_column_for(result);
+    terminal_gap(terminal);
+    print_passed(terminal, result);
+    print_failed(terminal, result, text_column);
+    for (guint i = 0; i < result->deductions->len; i++) {
+        const Deduction *deduction = &g_array_index(result->deductions, Deduction, i);
+        if (deduction_is_for_case(deduction)) continue;
+        print_loss(terminal, deduction->points, text_column);
+        terminal_prose(terminal, STYLE_PLAIN, "%s", deduction->reason);
+    }
+}
+
+static bool needs_row(const GpuCase *gpu_case)
+{
+    return !gpu_case->passed || gpu_case->milliseconds > 0;
+}
+
+void text_gpu(Terminal *terminal, const GpuResult *gpu)
+{
+    if (!gpu) return;
+    const GpuCase *cases = (const GpuCase *)gpu->cases->data;
+    Columns columns = {0};
+    guint passed = 0;
+    for (guint i = 0; i < gpu->cases->len; i++) {
+        passed += cases[i].passed;
+        if (needs_row(&cases[i])) widen(&columns, INDENT + GLYPH_WIDTH, cases[i].name, cases[i].sizes);
+    }
+
+    terminal_gap(terminal);
+    terminal_prose(terminal, STYLE_STRONG, "On the GPU (%s)", gpu->device);
+    if (passed > 0) {
+        print_glyph(terminal, true);
+        terminal_prose(terminal, STYLE_PLAIN, "%u of %u passed", passed, gpu->cases->len);
+    }
+    for (guint i = 0; i < gpu->cases->len; i++) {
+        if (!needs_row(&cases[i])) continue;
+        g_autofree char *outcome = wording_gpu_case(&cases[i]);
+        print_glyph(terminal, cases[i].passed);
+        print_row(terminal, columns, cases[i].name, cases[i].sizes, outcome);
+    }
+    for (guint i = 0; i < gpu->notes->len; i++) text_remark(terminal, STYLE_NOTE, "note", gpu->notes->pdata[i]);
+}

@@ -1,0 +1,4 @@
+# Files that EMBED_TEXT puts into the program, which the compiler's own dependency lists miss.
+
+$(BUILD)/grader/report/page.o: grader/report/page.css
+$(BUILD)/grader/report/html.o: grader/report/html.css grader/report/html_picture.js
