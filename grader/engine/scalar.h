@@ -26,3 +26,5 @@ typedef struct {
 
 // By PTX name, such as "expf", or NULL. Both compilers' calls are served here, so that their results agree.
 const MathFunction *math_library_find(const char *name);
+// Each function in turn, then NULL.
+const MathFunction *math_library_at(size_t index);
