@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 enum { PROBE_SECONDS = 2, SHELL_SIGNAL_BASE = 128 };
+enum { BUBBLEWRAP_POLL = 250, BUBBLEWRAP_WAIT = 2 * G_USEC_PER_SEC }; // microseconds
 
 struct Sandbox {
     Process process;
@@ -128,8 +129,25 @@ Sandbox *sandbox_start(const SandboxRequest *request, GError **error)
     return NULL;
 }
 
+static bool has_ended(pid_t pid)
+{
+    siginfo_t ended = {0};
+    return waitid(P_PID, pid, &ended, WEXITED | WNOWAIT | WNOHANG) != 0 || ended.si_pid == pid;
+}
+
+// Bubblewrap passes the program's status on a moment after its end, and killing bubblewrap first would lose it.
+static void kill_inside_bubblewrap(pid_t bubblewrap)
+{
+    for (int waited = 0; waited < BUBBLEWRAP_WAIT && !has_ended(bubblewrap); waited += BUBBLEWRAP_POLL) {
+        pid_t program = process_first_child(process_first_child(bubblewrap));
+        if (program > 0) kill(program, SIGKILL);
+        g_usleep(BUBBLEWRAP_POLL);
+    }
+}
+
 void sandbox_kill(Sandbox *sandbox)
 {
+    if (sandbox->confinement == CONFINEMENT_BUBBLEWRAP) kill_inside_bubblewrap(sandbox->process.pid);
     kill(-sandbox->process.pid, SIGKILL);
 }
 

@@ -28,7 +28,7 @@ enum { SANDBOX_CHANNEL_FD = 3 };
 
 // Past a limit on disk, the process ends by SIGXFSZ; past the one on threads, by SIGKILL.
 enum {
-    SANDBOX_FILE_LIMIT = 64 << 20,  // bytes in one file
+    SANDBOX_FILE_LIMIT = 80 << 20,  // bytes in one file
     SANDBOX_DISK_LIMIT = 256 << 20, // bytes in all writable folders
     SANDBOX_ENTRY_LIMIT = 2000,     // files and folders in them
     SANDBOX_THREAD_LIMIT = 256,
@@ -59,7 +59,7 @@ typedef struct Sandbox Sandbox;
 // Safe to call from several threads. The caller keeps its descriptors.
 // A system call outside a program's allow-list raises SIGSYS, which the program may catch to say where it was.
 Sandbox *sandbox_start(const SandboxRequest *request, GError **error);
-// Ends the process and all that it started.
+// Ends the process and all that it started. One that has already ended keeps its status.
 void sandbox_kill(Sandbox *sandbox);
 // Waits for the end, and frees `sandbox`.
 SandboxExit sandbox_finish(Sandbox *sandbox);

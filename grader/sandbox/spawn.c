@@ -293,3 +293,10 @@ void process_close(Process *process)
     close(process->lifeline[0]);
     close(process->lifeline[1]);
 }
+
+pid_t process_first_child(pid_t pid)
+{
+    g_autofree char *list = g_strdup_printf("/proc/%d/task/%d/children", pid, pid);
+    g_autofree char *children = NULL;
+    return g_file_get_contents(list, &children, NULL, NULL) ? strtol(children, NULL, 10) : 0;
+}

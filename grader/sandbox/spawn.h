@@ -13,3 +13,5 @@ typedef struct {
 
 bool spawn_process(const SandboxRequest *request, Confinement confinement, Process *process, GError **error);
 void process_close(Process *process);
+// The first child of a process, or 0.
+pid_t process_first_child(pid_t pid);

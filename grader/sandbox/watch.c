@@ -1,10 +1,11 @@
 // A thread looks at the process a few dozen times a second. Most processes end before its first look.
 #include "sandbox/watch.h"
 
+#include "sandbox/spawn.h"
+
 #include <errno.h>
 #include <fts.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 // A compiler can block for ever, on `#include "/dev/stdout"` for one. The factor leaves room for a loaded machine.
@@ -41,13 +42,10 @@ static bool fills_disk(char **folders)
 // Follows the line of first children, because under bubblewrap the program is a grandchild.
 static bool has_too_many_threads(pid_t pid)
 {
-    while (pid > 0) {
+    for (; pid > 0; pid = process_first_child(pid)) {
         g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
         struct stat status;
         if (stat(tasks, &status) == 0 && status.st_nlink > SANDBOX_THREAD_LIMIT + 2) return true;
-        g_autofree char *list = g_strdup_printf("%s/%d/children", tasks, pid);
-        g_autofree char *children = NULL;
-        pid = g_file_get_contents(list, &children, NULL, NULL) ? strtol(children, NULL, 10) : 0;
     }
     return false;
 }
