@@ -1,4 +1,4 @@
-# Each tests/unit/NAME_test.c is one Check program; `make test-NAME` runs it alone.
+# Each tests/unit/NAME_test.c is one Check program. `make test` runs them all, and `make test-NAME` one.
 
 TEST_NAMES := $(sort $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c)))
 TEST_PROGRAMS := $(TEST_NAMES:%=$(BUILD)/tests/unit/%_test)
@@ -17,3 +17,15 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/libsuppo
 .SECONDEXPANSION:
 $(TEST_NAMES:%=test-%): test-%: $(BUILD)/tests/unit/%_test $$(SHARE)
 	@$<
+
+.PHONY: test test-programs
+test-programs: all $(TEST_PROGRAMS)
+
+test:
+	@$(MAKE) $(IN_PARALLEL) test-programs
+	@sh scripts/run-tests $(TEST_PROGRAMS)
+
+# A suite that runs the command needs it built.
+ifneq ($(filter test-%,$(MAKECMDGOALS)),)
+$(patsubst tests/unit/%_test.c,test-%,$(shell grep -rlE 'CUGRADE\(|/cugrade"' tests/unit)): $(BUILD)/cugrade
+endif

@@ -1,0 +1,25 @@
+# `make lint` checks the formatting, the shell scripts and, with clang-tidy, all C. `make format` reformats.
+
+# Test inputs and students' files are as their writers typed them.
+LINT_FOLDERS = $(wildcard grader tests bench tools reference)
+LINT_SOURCES = $(sort $(shell find $(LINT_FOLDERS) -name '*.c' -not -path 'tests/cases/*'))
+LINT_HEADERS = $(sort $(shell find $(LINT_FOLDERS) -name '*.h' -not -path 'tests/cases/*'))
+LINT_SCRIPTS = $(shell grep -rlsIP '^\x23!.*\b(ba)?sh$$' .ci scripts $(LINT_FOLDERS))
+
+.PHONY: lint lint-format lint-shell format
+lint: lint-format lint-shell $(BUILD)/generated/commands.def
+	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync $(LINT_SOURCES:%=tidy/%)
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINT_SOURCES) $(LINT_HEADERS)
+
+lint-shell:
+	@shellcheck $(LINT_SCRIPTS)
+
+# `make tidy/FILE.c` checks one file. Its count of the warnings that it hid, in system headers, is dropped.
+tidy/%.c: force
+	@report=$$(clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(TIDY_FLAGS) 2>&1) || \
+		{ echo "$$report" | grep -v ' generated\.$$'; false; }
+
+format:
+	@clang-format -i $(LINT_SOURCES) $(LINT_HEADERS)
