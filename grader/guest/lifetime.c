@@ -1,0 +1,153 @@
+// Starts before the student's code, and tells the grader where that code was at each call, crash and exit.
+#include "guest/harness.h"
+
+#include <execinfo.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+extern const char __executable_start[], __etext[];
+extern void *__libc_stack_end;
+
+enum { WALK_LIMIT = 64, SIGNAL_STACK_SIZE = 1 << 17 };
+
+Greeting cugrade_greeting;
+
+static __thread bool is_main_thread;
+
+uint64_t cugrade_code_offset(uintptr_t address)
+{
+    uintptr_t start = (uintptr_t)__executable_start;
+    return address > start && address < (uintptr_t)__etext ? address - start : 0;
+}
+
+// glibc keeps a thread's descriptor just above its stack.
+uintptr_t cugrade_stack_top(void)
+{
+    return is_main_thread ? (uintptr_t)__libc_stack_end : (uintptr_t)pthread_self();
+}
+
+static int add_frame(Request *request, int count, uintptr_t address, uintptr_t base)
+{
+    uint64_t code = cugrade_code_offset(address);
+    if (code && count < FRAME_LIMIT) request->frames[count++] = (Frame){code, base};
+    return count;
+}
+
+// Follows frame pointers for as long as they lead up the stack.
+static void add_callers(Request *request, int count, uintptr_t base, uintptr_t lowest)
+{
+    uintptr_t top = cugrade_stack_top();
+    for (int i = 0; i < WALK_LIMIT && count < FRAME_LIMIT; i++) {
+        if (base < lowest || base > top - 2 * sizeof base || base % sizeof base) return;
+        const uintptr_t *link = (const uintptr_t *)base;
+        count = add_frame(request, count, link[1] - 1, link[0]);
+        lowest = base + 1;
+        base = link[0];
+    }
+}
+
+__attribute__((noinline)) Request cugrade_request(Operation operation, const char *name)
+{
+    Request request;
+    memset(&request, 0, sizeof request);
+    request.operation = operation;
+    request.image = (uintptr_t)__executable_start;
+    memcpy(request.name, name, strnlen(name, NAME_LIMIT - 1));
+    uintptr_t base = (uintptr_t)__builtin_frame_address(0);
+    add_callers(&request, 0, base, base);
+    return request;
+}
+
+typedef struct {
+    uintptr_t code, base, stack_pointer;
+    bool is_write;
+} Interrupted;
+
+#if defined(__x86_64__)
+static Interrupted interrupted(const ucontext_t *context)
+{
+    enum { FAULT_IS_WRITE = 2 };
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return (Interrupted){registers[REG_RIP], registers[REG_RBP], registers[REG_RSP],
+                         registers[REG_ERR] & FAULT_IS_WRITE};
+}
+#elif defined(__aarch64__)
+static Interrupted interrupted(const ucontext_t *context)
+{
+    enum { FAULT_IS_WRITE = 1 << 6 };
+    const mcontext_t *machine = &context->uc_mcontext;
+    Interrupted state = {machine->pc, machine->regs[29], machine->sp, false};
+    const struct _aarch64_ctx *record = (const void *)machine->__reserved;
+    for (; record->magic; record = (const void *)((const char *)record + record->size))
+        if (record->magic == ESR_MAGIC) state.is_write = ((const struct esr_context *)record)->esr & FAULT_IS_WRITE;
+    return state;
+}
+#else
+static Interrupted interrupted(__attribute__((unused)) const ucontext_t *context)
+{
+    return (Interrupted){0};
+}
+#endif
+
+// Libraries keep no frame pointers, so leaving one takes the unwinder, which is slow to load.
+static void add_unwound_callers(Request *request)
+{
+    void *addresses[WALK_LIMIT];
+    int depth = backtrace(addresses, WALK_LIMIT), count = 0;
+    for (int i = 0; i < depth; i++) count = add_frame(request, count, (uintptr_t)addresses[i] - 1, 0);
+}
+
+// If the device answers, the fault was on a page that it had protected, and the access may be tried again.
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    if (cugrade_channel_is_held()) {
+        if (number == SIGXCPU) return;
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    Interrupted state = interrupted(context);
+    Request request = {.operation = OP_SIGNAL, .image = (uintptr_t)__executable_start};
+    if (add_frame(&request, 0, state.code, state.base))
+        add_callers(&request, 1, state.base, state.stack_pointer);
+    else
+        add_unwound_callers(&request);
+    request.as.signal.number = number;
+    request.as.signal.address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
+    request.as.signal.is_write = state.is_write;
+    request.as.signal.stack_pointer = state.stack_pointer;
+    request.as.signal.system_call = number == SIGSYS ? info->si_syscall : -1;
+    cugrade_ask(&request, NULL);
+}
+
+static void catch_signals(void)
+{
+    static char stack[SIGNAL_STACK_SIZE];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS, SIGXCPU};
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaddset(&action.sa_mask, SIGXCPU);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) sigaction(numbers[i], &action, NULL);
+}
+
+static void on_program_exit(int status, __attribute__((unused)) void *unused)
+{
+    cugrade_finish(OP_EXITED, status & 0xFF, NULL);
+}
+
+// Running first, it also registers the exit handler that runs last.
+__attribute__((constructor(101))) static void start(void)
+{
+    // As on a terminal: what was printed survives a crash, and stays in order with standard error.
+    static char output_buffer[BUFSIZ];
+    setvbuf(stdout, output_buffer, _IOLBF, sizeof output_buffer);
+    is_main_thread = true;
+    catch_signals();
+    on_exit(on_program_exit, NULL);
+    cugrade_receive(&cugrade_greeting, sizeof cugrade_greeting);
+}
