@@ -167,7 +167,8 @@ typedef struct {
     PtxVariable variable; // also for a function's parameters
 } PtxSymbol;
 
-// A source variable inside a .local or .param symbol.
+// A source variable inside a .local or .param symbol. A function's are in order of symbol and offset, lie inside their
+// symbols, and do not overlap. Temporaries have none.
 typedef struct {
     int symbol;
     uint32_t offset, size;

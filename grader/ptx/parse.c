@@ -3,26 +3,6 @@
 
 enum { MAX_PARAMETERS = 4096 };
 
-// The last plain name in an Itanium-mangled one: "_ZN2ns4tileILi16EEEvPf" → "tile".
-static const char *unmangled_name(Parser *parser, const char *name)
-{
-    if (!g_str_has_prefix(name, "_Z")) return name;
-    const char *last = NULL, *c = name + 2, *end = name + strlen(name);
-    size_t last_length = 0;
-    bool is_nested = *c == 'N';
-    do {
-        c += strspn(c, last ? "L" : "NKVL");
-        if (!g_ascii_isdigit(*c)) break;
-        char *after;
-        size_t length = g_ascii_strtoull(c, &after, 10);
-        if (length > (size_t)(end - after)) break;
-        last = after;
-        last_length = length;
-        c = after + length;
-    } while (is_nested);
-    return last ? arena_string(parser->storage, last, last_length) : name;
-}
-
 // parameters = ("(" (declaration ("," declaration)*)? ")")?
 static void parse_parameters(Parser *parser, PtxFunction *function)
 {
@@ -176,7 +156,7 @@ static void parse_function(Parser *parser, bool is_kernel)
     name_function(parser, name);
     if (function.result >= 0) parser_symbol(parser, function.result)->function = parser->function;
     function.name = name->text;
-    function.source_name = unmangled_name(parser, name->text);
+    function.source_name = variables_unmangle(parser, name->text);
     parse_parameters(parser, &function);
     parse_tuning(parser, &function);
 
@@ -202,12 +182,6 @@ static void parse_alias(Parser *parser)
     else
         alias->binding = to;
     lexer_expect(parser, ';');
-}
-
-static void skip_section(Parser *parser)
-{
-    while (parser->token.kind != '}' && parser->token.kind != TOKEN_END) lexer_advance(parser);
-    lexer_expect(parser, '}');
 }
 
 // definition = linkage* (".entry" function | ".func" function | declaration ";")
@@ -239,7 +213,7 @@ static void parse_top_level(Parser *parser)
     } else if (lexer_accept_text(parser, ".file")) {
         lines_parse_file(parser);
     } else if (lexer_accept_text(parser, ".section")) {
-        skip_section(parser);
+        dwarf_parse_section(parser);
     } else if (lexer_accept_text(parser, ".pragma")) {
         lexer_skip_statement(parser);
     } else if (lexer_accept_text(parser, ".alias")) {
@@ -252,6 +226,8 @@ static void parse_top_level(Parser *parser)
 static PtxModule *build_module(Parser *parser)
 {
     lines_apply(parser);
+    variables_apply(parser);
+    if (parser->error) return NULL;
     PtxModule *module = arena_allocate(parser->storage, sizeof *module);
     module->function_count = (int)parser->functions->len;
     module->functions =
@@ -268,6 +244,11 @@ static void parser_clear(Parser *parser)
                         parser->registers, parser->instructions,   parser->line_marks};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_array_unref(arrays[i]);
     g_hash_table_unref(parser->files);
+    g_hash_table_unref(parser->ended_ranges);
+    g_byte_array_unref(parser->debug.info);
+    g_byte_array_unref(parser->debug.abbreviations);
+    g_byte_array_unref(parser->debug.locations);
+    g_ptr_array_unref(parser->debug.names);
     g_free(parser->names);
     arena_free(parser->scratch);
     if (parser->storage) arena_free(parser->storage);
@@ -286,6 +267,7 @@ PtxModule *ptx_parse(const char *text, size_t length, PtxFileLookup lookup, void
         .function = -1,
         .registers = g_array_new(false, false, sizeof(PtxRegister)),
         .instructions = g_array_new(false, false, sizeof(PtxInstruction)),
+        .debug = {g_byte_array_new(), g_byte_array_new(), g_byte_array_new(), g_ptr_array_new()},
         .line_marks = g_array_new(false, false, sizeof(LineMark)),
         .files = g_hash_table_new(NULL, NULL),
         .lookup = lookup,

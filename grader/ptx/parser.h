@@ -1,5 +1,6 @@
 // The state that the parser's files share: lexer.c (tokens), scope.c (what names mean), parse.c (directives and
-// bodies), symbol.c (variables), mnemonic.c and instruction.c (instructions), lines.c (.loc and .file).
+// bodies), symbol.c (variables), mnemonic.c and instruction.c (instructions), lines.c (.loc and .file),
+// dwarf.c and variables.c (the debug sections).
 //
 // The first error is kept and turns every later token into the end of the text, so rules need not check each step.
 #pragma once
@@ -69,6 +70,11 @@ typedef struct {
 } LineMark;
 
 typedef struct {
+    GByteArray *info, *abbreviations, *locations;
+    GPtrArray *names; // Name *: the labels and symbols that they mention
+} DebugSections;
+
+typedef struct {
     const char *text, *next, *end;
     Token token;
     GError *error;
@@ -85,6 +91,8 @@ typedef struct {
     GArray *registers, *instructions; // of that function
     size_t total_registers, total_instructions, total_initial_size;
 
+    DebugSections debug;
+    GHashTable *ended_ranges; // scope.c
     GArray *line_marks;
     GHashTable *files; // a .file's number → its index in the submission, plus 1
     PtxFileLookup lookup;
@@ -126,6 +134,8 @@ void scope_close(Parser *parser, Scope scope);
 void scope_bind(Parser *parser, Name *name, BindingKind kind, int index);
 void scope_bind_range(Parser *parser, Name *stem, int first, int count);
 Binding scope_find(const Name *name);
+// A numbered register of a function that has been read, or -1.
+int scope_find_ended_register(const Parser *parser, int function, const Name *name);
 // Fills in `operand` when the scope that defines the label closes.
 void scope_refer_to_label(Parser *parser, Name *name, PtxOperand *operand);
 
@@ -145,3 +155,7 @@ void lines_parse_file(Parser *parser);
 // Turns a .file's number into an index in the submission; the line is 0 for any other file.
 Location lines_translate(const Parser *parser, Location at);
 void lines_apply(Parser *parser);
+
+void dwarf_parse_section(Parser *parser);
+void variables_apply(Parser *parser);
+const char *variables_unmangle(Parser *parser, const char *name);

@@ -2,7 +2,7 @@
 // hides, to be put back at the closing brace.
 #include "ptx/parser.h"
 
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64, BODY_DEPTH = 2 };
 
 typedef struct {
     Binding *slot, hidden;
@@ -12,6 +12,24 @@ typedef struct {
     Name *name;
     PtxOperand *operand;
 } PendingLabel;
+
+// The numbered registers that a function's body declared.
+typedef struct {
+    const Name *stem;
+    int function, first, count;
+} EndedRange;
+
+static guint hash_range(const void *key)
+{
+    const EndedRange *range = key;
+    return range->stem->hash + range->function;
+}
+
+static gboolean same_range(const void *first, const void *second)
+{
+    const EndedRange *a = first, *b = second;
+    return a->stem == b->stem && a->function == b->function;
+}
 
 static void bind_special(Parser *parser, const char *text, PtxSpecial special)
 {
@@ -50,6 +68,7 @@ void scope_start(Parser *parser)
     for (int i = 0; i < PTX_SPECIAL_COUNT; i++) bind_special(parser, specials[i], i);
     bind_special(parser, "%clock64", PTX_CLOCK);
     bind_special(parser, "%globaltimer", PTX_CLOCK);
+    parser->ended_ranges = g_hash_table_new(hash_range, same_range);
     parser->shadowed = g_array_new(false, false, sizeof(Shadowed));
     parser->pending_labels = g_array_new(false, false, sizeof(PendingLabel));
 }
@@ -106,6 +125,16 @@ void scope_bind(Parser *parser, Name *name, BindingKind kind, int index)
 void scope_bind_range(Parser *parser, Name *stem, int first, int count)
 {
     bind(parser, stem, &stem->range, (Binding){BOUND_TO_REGISTER, first, count, parser->depth});
+    EndedRange range = {stem, parser->function, first, count};
+    if (parser->depth == BODY_DEPTH)
+        g_hash_table_add(parser->ended_ranges, arena_copy(parser->scratch, &range, sizeof range));
+}
+
+int scope_find_ended_register(const Parser *parser, int function, const Name *name)
+{
+    EndedRange key = {.stem = name->stem, .function = function};
+    const EndedRange *range = name->stem ? g_hash_table_lookup(parser->ended_ranges, &key) : NULL;
+    return range && name->number < range->count ? range->first + name->number : -1;
 }
 
 Binding scope_find(const Name *name)
