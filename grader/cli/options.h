@@ -36,8 +36,5 @@ bool options_parse(Options *options, const Usage *usage, int argc, char **argv, 
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
-// How much to show where a lab allows `most`: fixes only with --show-fix.
-FeedbackLevel options_feedback(const Options *options, FeedbackLevel most);
-
-// Limits the result to that, prints it, and writes the HTML page if one was asked for. Returns the exit status.
+// Limits the result to `most`, prints it, and writes the HTML page if one was asked for. Returns the exit status.
 int options_report(const Options *options, Result *result, FeedbackLevel most, GError **error);

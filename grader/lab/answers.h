@@ -12,8 +12,16 @@ typedef struct {
     double **tolerances;    // of each element; NULL where they must be equal
 } CaseData;
 
+// Lab.answers: the running reference, and what it has computed.
+typedef struct Answers Answers;
+Answers *answers_new(void);
+void answers_free(Answers *answers);
+
 // Computed on first use, and kept until the lab is freed. It serves the GPU-only sizes too. Thread-safe.
 const CaseData *lab_case_data(const Lab *lab, const LabCase *lab_case, uint64_t seed, GError **error);
+
+// Computes the data of every simulated case ahead of its use. It leaves no process running, so the caller may fork.
+bool lab_prepare(const Lab *lab, uint64_t seed, GError **error);
 
 // Runs the CPU reference on any inputs of the case's sizes, in some tens of microseconds for a small case. `arguments`
 // is like CaseData.arguments; `outputs` has a buffer of lab_array_size() bytes for each output. Thread-safe.

@@ -22,7 +22,7 @@ typedef struct {
     const LabCase *lab_case;
     const CaseData *data;
     CaseVerdict verdict;
-    Run *run;            // NULL if it was skipped
+    Run *run;            // NULL if it was skipped; it has line costs if a requirement names the case
     GArray *comparisons; // Comparison, for each output; empty unless the function returned
 } CaseAttempt;
 
@@ -81,6 +81,15 @@ Attempt *attempt_new(const Lab *lab, const Submission *submission, const Program
                      const AttemptOptions *options, GError **error);
 void attempt_free(Attempt *attempt);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
+
+// Whether the kernels computed the right output, with or without a fault.
+static inline bool case_output_is_right(const CaseAttempt *tried)
+{
+    return tried->verdict == CASE_PASSED || tried->verdict == CASE_FAULTY;
+}
+
+// The first evidence of a fault that fails a case, or NULL. A wrong free costs the points for frees instead.
+const Evidence *case_fault(const Attempt *attempt, const Run *run);
 
 // The smallest case that ran and failed, or NULL. A hidden one is chosen only if no other failed.
 const CaseAttempt *attempt_smallest_failure(const Attempt *attempt);

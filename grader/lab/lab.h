@@ -54,6 +54,7 @@ typedef struct {
     char *folder;
     char *stub, *solution, *reference, *walkthrough; // absolute paths; a solution or a walkthrough may be NULL
     char *hash;                                      // of all that affects a grade, in hexadecimal
+    char *stub_text, *reference_text;
 
     Signature signature;
     LabShape *shapes;  // by parameter
