@@ -27,5 +27,5 @@ test:
 
 # A suite that runs the command needs it built.
 ifneq ($(filter test-%,$(MAKECMDGOALS)),)
-$(patsubst tests/unit/%_test.c,test-%,$(shell grep -rlE 'CUGRADE\(|/cugrade"' tests/unit)): $(BUILD)/cugrade
+$(patsubst tests/unit/%_test.c,test-%,$(shell grep -rlE 'CUGRADE\b|/cugrade"' tests/unit)): $(BUILD)/cugrade
 endif
