@@ -2,3 +2,4 @@
 
 $(BUILD)/grader/report/page.o: grader/report/page.css
 $(BUILD)/grader/report/html.o: grader/report/html.css grader/report/html_picture.js
+$(BUILD)/grader/learn/workspace.o: grader/learn/workspace.mk

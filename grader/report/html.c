@@ -1,8 +1,8 @@
 // The report as one page. All of it reads without its script, which only adds the choosing of a cell.
 #include "report/html.h"
 
+#include "base/embed.h"
 #include "report/marks.h"
-#include "report/report.h"
 #include "report/wording.h"
 
 EMBED_TEXT(report_style, "grader/report/html.css");
@@ -97,7 +97,7 @@ char *report_html(const Result *result, const ReportOptions *options)
     g_autofree char *title = wording_title(result);
     GString *page = page_begin(title, report_style, report_script);
     print_header(page, result, title);
-    html_findings(page, result, options->show_fix);
+    html_findings(page, result, options);
     html_picture(page, result->picture);
     print_points(page, result);
     print_gpu(page, result->gpu);

@@ -94,10 +94,10 @@ static void print_separate_barriers(GString *page, const RaceSide *sides)
 static void print_access(GString *page, const Submission *submission, const RaceSide *side, int lane)
 {
     g_autofree char *line = submission_line(submission, side->at);
-    g_string_append(page, lane ? "<tr class=\"access\"><td></td>" : "<tr class=\"access\">");
+    g_string_append(page, lane ? "<tr class=\"access\"><td class=\"idle\"></td>" : "<tr class=\"access\">");
     page_print(page, "<td><div><b>%s</b> on line %d<code>%s</code></div></td>", side->writes ? "writes" : "reads",
                side->at.line, line ? g_strstrip(line) : "");
-    g_string_append(page, lane ? "</tr>\n" : "<td></td></tr>\n");
+    g_string_append(page, lane ? "</tr>\n" : "<td class=\"idle\"></td></tr>\n");
     print_running(page);
 }
 
@@ -143,19 +143,19 @@ static void print_fix(GString *page, const Fix *fix, bool alternative)
     page_print(page, "</pre></dd>\n");
 }
 
-static void print_remarks(GString *page, const Finding *finding, bool show_fix)
+static void print_remarks(GString *page, const Result *result, const Finding *finding, const ReportOptions *options)
 {
     page_print(page, "<dl class=\"remarks\">\n");
     for (guint i = 0; i < finding->notes->len; i++) print_remark(page, "Note", finding->notes->pdata[i]);
     if (finding->help) print_remark(page, "Help", finding->help);
-    for (guint i = 0; show_fix && i < finding->fixes->len; i++)
+    for (guint i = 0; options->show_fix && i < finding->fixes->len; i++)
         print_fix(page, &g_array_index(finding->fixes, Fix, i), i > 0);
-    g_autofree char *more = wording_more(finding, show_fix);
+    g_autofree char *more = wording_more(result, finding, options);
     print_remark(page, "More", more);
     page_print(page, "</dl>\n");
 }
 
-void html_findings(GString *page, const Result *result, bool show_fix)
+void html_findings(GString *page, const Result *result, const ReportOptions *options)
 {
     if (result->findings->len > 0) page_print(page, "<h2 id=\"findings\">Findings</h2>\n");
     for (guint i = 0; i < result->findings->len; i++) {
@@ -171,7 +171,7 @@ void html_findings(GString *page, const Result *result, bool show_fix)
         page_print(page, "</h3>\n");
         if (result->submission) print_excerpt(page, result->submission, finding);
         if (result->submission && finding->has_race) print_timeline(page, result->submission, finding->race);
-        print_remarks(page, finding, show_fix);
+        print_remarks(page, result, finding, options);
         page_print(page, "</article>\n");
     }
 }

@@ -1,5 +1,6 @@
 #include "report/page.h"
 
+#include "base/embed.h"
 #include "base/text.h"
 
 enum { SHA256_SIZE = 32 };

@@ -12,8 +12,3 @@ void page_print(GString *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void page_prose(GString *page, const char *text);
 // Closes the page and returns it. The caller frees it.
 char *page_end(GString *page);
-
-// Defines `name` as the text of a file of the source tree. mk/report.mk lists who depends on which.
-#define EMBED_TEXT(name, path)                                                              \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
-    extern const char name[] __attribute__((visibility("hidden")))

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -25,9 +26,19 @@ ReportRenderer *report_format_find(const char *name, GError **error)
     return NULL;
 }
 
+// In a clone, `make grade` runs a cugrade that is not on PATH, and the report has to call it build/cugrade.
+static const char *program_as_typed(void)
+{
+    g_autofree char *on_path = g_find_program_in_path("cugrade");
+    g_autofree char *folder = realpath(".", NULL);
+    if (on_path || !folder || !g_str_has_prefix(paths_program(), folder)) return NULL;
+    const char *rest = paths_program() + strlen(folder);
+    return *rest == '/' && strchr(rest + 1, '/') ? rest + 1 : NULL;
+}
+
 ReportOptions report_options_for(FILE *stream, bool show_fix)
 {
-    ReportOptions options = {.show_fix = show_fix};
+    ReportOptions options = {.show_fix = show_fix, .program = program_as_typed()};
     const char *columns = g_getenv("COLUMNS");
     if (columns) options.width = (int)MIN(g_ascii_strtoull(columns, NULL, 10), G_MAXINT);
     if (!isatty(fileno(stream))) return options;

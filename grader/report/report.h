@@ -10,7 +10,9 @@
 typedef struct {
     bool show_fix; // otherwise a report says only that a verified fix exists
     bool colour;
-    int width; // the column at which prose is wrapped; 0 for the default
+    int width;           // the column at which prose is wrapped; 0 for the default
+    const char *program; // how the reader can run cugrade; NULL for "cugrade"
+    bool no_pointers;    // leaves out the commands that tell more
 } ReportOptions;
 
 // Colour and width to suit `stream`: colour only on a terminal, and never with NO_COLOR set. The width is the

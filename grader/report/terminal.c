@@ -3,6 +3,9 @@
 #include "base/formatted.h"
 #include "base/text.h"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 enum {
     MIN_WIDTH = 40,
     MAX_WIDTH = 100, // longer lines of prose are hard to read, however wide the window
@@ -22,6 +25,11 @@ Terminal terminal_new(const ReportOptions *options)
 {
     return (Terminal){g_string_new(NULL), options->colour,
                       options->width ? CLAMP(options->width, MIN_WIDTH, MAX_WIDTH) : MAX_WIDTH};
+}
+
+Terminal terminal_fragment(const Terminal *terminal)
+{
+    return (Terminal){g_string_new(NULL), terminal->colour, terminal->width};
 }
 
 char *terminal_finish(Terminal *terminal)
@@ -69,7 +77,7 @@ void terminal_flow(Terminal *terminal, const char *styled, int indent)
 void terminal_prose(Terminal *terminal, Style style, const char *format, ...)
 {
     g_autofree char *text = FORMATTED(format);
-    Terminal prose = {g_string_new(NULL), terminal->colour, terminal->width};
+    Terminal prose = terminal_fragment(terminal);
     terminal_inline(&prose, style, text);
     g_autofree char *styled = terminal_finish(&prose);
     terminal_flow(terminal, styled, terminal_column(terminal));
@@ -105,6 +113,25 @@ void terminal_gap(Terminal *terminal)
     GString *text = terminal->text;
     while (text->len > 0 && !(text->len >= 2 && g_str_equal(text->str + text->len - 2, "\n\n")))
         terminal_end_line(terminal);
+}
+
+int terminal_height(void)
+{
+    struct winsize window;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_row > 0 ? window.ws_row : G_MAXINT;
+}
+
+int line_count(const char *text)
+{
+    int count = 0;
+    for (; (text = strchr(text, '\n')); text++) count++;
+    return count;
+}
+
+Style diff_line_style(const char *line)
+{
+    if (g_str_has_prefix(line, "--- ") || g_str_has_prefix(line, "+++ ") || *line == '@') return STYLE_FAINT;
+    return *line == '+' ? STYLE_GOOD : *line == '-' ? STYLE_BAD : STYLE_PLAIN;
 }
 
 int character_width(gunichar character)

@@ -25,6 +25,8 @@ typedef struct {
 } Terminal;
 
 Terminal terminal_new(const ReportOptions *options);
+// An empty one like `terminal`, for text that is to be wrapped into it.
+Terminal terminal_fragment(const Terminal *terminal);
 // The text so far, which the caller frees.
 char *terminal_finish(Terminal *terminal);
 
@@ -43,6 +45,10 @@ void terminal_end_line(Terminal *terminal);
 // Leaves one empty line after what came before, if anything did.
 void terminal_gap(Terminal *terminal);
 
+// The rows of the terminal on standard output, or G_MAXINT if it is not one.
+int terminal_height(void);
+int line_count(const char *text);
+Style diff_line_style(const char *line);
 int terminal_column(const Terminal *terminal);
 int character_width(gunichar character);
 // The columns that one line of valid UTF-8 takes. Styles take none.

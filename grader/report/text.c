@@ -19,7 +19,7 @@ Style severity_style(Severity severity)
 
 void text_headline(Terminal *terminal, const Finding *finding)
 {
-    Terminal line = {g_string_new(NULL), terminal->colour, terminal->width};
+    Terminal line = terminal_fragment(terminal);
     terminal_print(&line, severity_style(finding->severity), "%s[%s]", severity_name(finding->severity),
                    finding_id_name(finding->id));
     terminal_print(&line, STYLE_STRONG, ": %s", finding->message);
@@ -42,12 +42,6 @@ void text_notes(Terminal *terminal, const Finding *finding)
     for (guint i = 0; i < finding->notes->len; i++) text_remark(terminal, STYLE_NOTE, "note", finding->notes->pdata[i]);
 }
 
-static Style patch_line_style(const char *line)
-{
-    if (g_str_has_prefix(line, "--- ") || g_str_has_prefix(line, "+++ ") || *line == '@') return STYLE_FAINT;
-    return *line == '+' ? STYLE_GOOD : *line == '-' ? STYLE_BAD : STYLE_PLAIN;
-}
-
 // The patch is indented evenly, which `patch` accepts.
 static void print_patch(Terminal *terminal, const char *patch)
 {
@@ -55,7 +49,7 @@ static void print_patch(Terminal *terminal, const char *patch)
     g_auto(GStrv) lines = g_strsplit(printable, "\n", 0);
     for (char **line = lines; *line && (**line || line[1]); line++) {
         terminal_pad(terminal, strlen("  note: "));
-        terminal_print(terminal, patch_line_style(*line), "%s", *line);
+        terminal_print(terminal, diff_line_style(*line), "%s", *line);
         terminal_print(terminal, STYLE_PLAIN, "\n");
     }
 }
@@ -79,11 +73,11 @@ static void print_finding(Terminal *terminal, const Result *result, const Findin
     if (show_fix) text_fixes(terminal, finding);
 }
 
-static void print_pointers(Terminal *terminal, const Finding *finding, bool show_fix)
+static void print_pointers(Terminal *terminal, const Result *result, const Finding *finding,
+                           const ReportOptions *options)
 {
-    terminal_pad(terminal, INDENT);
-    terminal_print(terminal, STYLE_FAINT, "more: ");
-    g_autofree char *more = wording_more(finding, show_fix);
+    g_autofree char *more = wording_more(result, finding, options);
+    terminal_print(terminal, STYLE_FAINT, "  more: ");
     terminal_prose(terminal, STYLE_FAINT, "%s", more);
 }
 
@@ -100,7 +94,7 @@ static void print_brief_finding(Terminal *terminal, const Result *result, const 
 }
 
 // Speed matters only once the answer is right, so efficiency notes are brief while there are errors.
-static void print_findings(Terminal *terminal, const Result *result, bool show_fix)
+static void print_findings(Terminal *terminal, const Result *result, const ReportOptions *options)
 {
     bool failed = result_status(result) == STATUS_FAILED, explained[FINDING_ID_COUNT] = {0}, brief = false;
     for (guint i = 0; i < result->findings->len; i++) {
@@ -112,8 +106,8 @@ static void print_findings(Terminal *terminal, const Result *result, bool show_f
             brief = true;
             continue;
         }
-        print_finding(terminal, result, finding, show_fix);
-        if (!explained[finding->id]) print_pointers(terminal, finding, show_fix);
+        print_finding(terminal, result, finding, options->show_fix);
+        if (!explained[finding->id] && !options->no_pointers) print_pointers(terminal, result, finding, options);
         explained[finding->id] = true;
         brief = false;
     }
@@ -173,7 +167,7 @@ char *report_text(const Result *result, const ReportOptions *options)
     text_cases(&terminal, result);
     text_output(&terminal, result);
     text_gpu(&terminal, result->gpu);
-    print_findings(&terminal, result, options->show_fix);
+    print_findings(&terminal, result, options);
     text_picture(&terminal, result->picture);
     print_verdict(&terminal, result);
     if (result->reproduce) terminal_print(&terminal, STYLE_PLAIN, "To get this result again: %s\n", result->reproduce);

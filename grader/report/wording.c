@@ -2,13 +2,16 @@
 
 #include <math.h>
 
+char *wording_lab_title(const char *id, const char *title)
+{
+    if (!title) return g_strdup_printf("Lab %s", id);
+    int digits = strspn(id, "0123456789");
+    return digits ? g_strdup_printf("Lab %.*s: %s", digits, id, title) : g_strdup(title);
+}
+
 char *wording_title(const Result *result)
 {
-    if (!result->lab) return g_strdup("Program check");
-    if (!result->lab_title) return g_strdup_printf("Lab %s", result->lab);
-    int digits = strspn(result->lab, "0123456789");
-    return digits ? g_strdup_printf("Lab %.*s: %s", digits, result->lab, result->lab_title)
-                  : g_strdup(result->lab_title);
+    return result->lab ? wording_lab_title(result->lab, result->lab_title) : g_strdup("Program check");
 }
 
 // "2 errors, 1 warning and 3 notes", from `first` on; empty if there are none.
@@ -54,10 +57,15 @@ char *wording_output_heading(const Result *result)
     return g_string_free(heading, FALSE);
 }
 
-char *wording_more(const Finding *finding, bool show_fix)
+char *wording_more(const Result *result, const Finding *finding, const ReportOptions *options)
 {
-    return g_strdup_printf("run `cugrade explain %s`%s", finding_id_name(finding->id),
-                           finding->fixes->len > 0 && !show_fix ? ", or add `--show-fix` to see a tested fix" : "");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "run `%s explain %s`", options->program ? options->program : "cugrade",
+                    finding_id_name(finding->id));
+    if (finding->fixes->len > 0 && !options->show_fix)
+        g_string_append_printf(text, "; to see a tested fix, add `--show-fix`%s",
+                               result->lab ? " (with make, `FIX=1`)" : "");
+    return g_string_free(text, FALSE);
 }
 
 char *wording_points(double points)

@@ -1,16 +1,18 @@
 // Phrases that the text and HTML reports share. The caller frees each one that is not const.
 #pragma once
 
-#include "base/result.h"
+#include "report/report.h"
 
-// "Lab 3: Naive matrix multiply", or "Program check".
+// "Lab 3: Naive matrix multiply"
+char *wording_lab_title(const char *id, const char *title);
+// That, or "Program check".
 char *wording_title(const Result *result);
 // One sentence on the whole result, such as "1 error and 2 warnings."
 char *wording_verdict(const Result *result);
 // "Your program printed (exit status 1)", or NULL if there is nothing to say.
 char *wording_output_heading(const Result *result);
 // Where to learn more about a finding.
-char *wording_more(const Finding *finding, bool show_fix);
+char *wording_more(const Result *result, const Finding *finding, const ReportOptions *options);
 // "3", "2.5" or "4.17".
 char *wording_points(double points);
 // "(2, 1)", with z only where it is not 0.
