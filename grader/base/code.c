@@ -2,10 +2,11 @@
 
 enum { RAW_DELIMITER_LIMIT = 16 };
 
+// Keeps line continuations, so that a macro with a comment in it stays whole.
 static void blank(char *from, const char *to)
 {
     for (; from < to; from++)
-        if (*from != '\n') *from = ' ';
+        if (*from != '\n' && (*from != '\\' || from[1] != '\n')) *from = ' ';
 }
 
 // The first byte of `stops` that no backslash escapes, or the end.
@@ -40,7 +41,7 @@ static char *word_end(char *at)
     return at;
 }
 
-char *code_mask(const char *text)
+static char *blank_out(const char *text, bool literals)
 {
     char *mask = g_strdup(text);
     for (char *at = mask, *end; *at; at = end) {
@@ -52,13 +53,23 @@ char *code_mask(const char *text)
         } else if (*at == '"' || *at == '\'') {
             bool is_raw = *at == '"' && at > mask && at[-1] == 'R';
             end = is_raw ? raw_string_end(at) : find_unescaped(at + 1, *at == '"' ? "\"\n" : "'\n");
-            blank(at + 1, end);
+            if (literals) blank(at + 1, end);
             if (*end) end++;
         } else {
             end = code_is_word_byte(*at) ? word_end(at) : at + 1;
         }
     }
     return mask;
+}
+
+char *code_mask(const char *text)
+{
+    return blank_out(text, true);
+}
+
+char *code_without_comments(const char *text)
+{
+    return blank_out(text, false);
 }
 
 const char *code_find_word(const char *text, const char *from, const char *word)

@@ -8,6 +8,8 @@
 // A copy with spaces for comments and for the insides of literals, so that offsets and lines stay the same.
 // The caller frees it.
 char *code_mask(const char *text);
+// The same with the literals kept.
+char *code_without_comments(const char *text);
 
 static inline bool code_is_word_byte(char byte)
 {

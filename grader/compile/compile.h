@@ -12,7 +12,8 @@ typedef struct {
     Compiler compiler;
     const Signature *entry; // the lab's function; NULL for a program with its own main()
     int jobs;
-    bool for_gpu; // build with nvcc against the real cudart; there are then no modules
+    bool for_gpu;         // build with nvcc against the real cudart; there are then no modules
+    int gpu_architecture; // with `for_gpu`: 90 for sm_90, or 0 to let the driver compile PTX
 } CompileOptions;
 
 typedef struct {
@@ -31,11 +32,14 @@ Program *compile_submission(const Submission *submission, const CompileOptions *
 
 // Compiles edited copies of one file into one program, of which RunOptions.variant picks one. `texts` (char *) are
 // whole texts for that file. Each copy keeps its own line numbers, and one that does not compile spoils no other.
-Program *compile_variants(const Submission *submission, int file, const GPtrArray *texts,
-                          const CompileOptions *options, GError **error);
+Program *compile_variants(const Submission *submission, int file, const GPtrArray *texts, const CompileOptions *options,
+                          GError **error);
 
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 // The index in Submission.sources of a path in the program's debug information, or -1 if it is not the submission's.
 int program_source_index(const Program *program, const char *path);
+
+// The path of a compiler's program, or NULL if there is none here. For COMPILER_AUTO, of the one that would be used.
+const char *compiler_path(Compiler compiler);

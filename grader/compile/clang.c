@@ -1,0 +1,144 @@
+// Compiles units with clang and our own headers: the device's side to PTX and the host's to an object, at once.
+// The implicit includes take longer than a whole lab, so each side reads them from a precompiled header in the cache.
+#include "compile/build.h"
+
+#include "base/parallel.h"
+#include "base/paths.h"
+
+#include <glib/gstdio.h>
+
+typedef struct {
+    const Build *build;
+    GPtrArray *units;
+} Work;
+
+static void add_common_options(GStrvBuilder *command, const Toolchain *clang)
+{
+    g_autofree char *compat = g_build_filename(clang->include, "compat", NULL);
+    g_strv_builder_add_many(command, clang->path, "-O0", "-g", "-ffp-contract=off", "-isystem", clang->include,
+                            "-isystem", compat, NULL);
+    // -Wno-everything also accepts what nvcc only warns of, such as `register` and narrowing.
+    g_strv_builder_add_many(command, "-Wno-everything", "-Wreturn-type", "-Wno-error=return-type", "-Warray-bounds",
+                            "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",
+                            "-fdebug-compilation-dir=.", NULL);
+}
+
+static void add_host_options(GStrvBuilder *command)
+{
+    g_strv_builder_add_many(command, "-c", "-fno-pie", "-fno-omit-frame-pointer", "-gdwarf-4", NULL);
+}
+
+static void add_cuda_options(GStrvBuilder *command, Side side)
+{
+    g_strv_builder_add_many(command, "-x", "cuda", "-std=gnu++17", "-nocudainc", "-nocudalib",
+                            "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_75", "-fno-strict-return", "-Xclang",
+                            "-target-sdk-version=11.0", NULL);
+    if (side == SIDE_HOST) {
+        add_host_options(command);
+        // Kernels are registered only if there is a GPU binary, though nothing reads it.
+        g_strv_builder_add_many(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+                                "/dev/null", NULL);
+    } else {
+        // With errno, std::exp and its kin stay calls, which the engine serves; NVPTX cannot lower them otherwise.
+        g_strv_builder_add_many(command, "--cuda-device-only", "-S", "-Xclang", "-target-feature", "-Xclang", "+ptx70",
+                                "-Xclang", "-fmath-errno", NULL);
+    }
+}
+
+static const char *prelude_name(const Build *build)
+{
+    return build->uses_iostream ? "streams" : "plain";
+}
+
+static void add_cuda_command(GStrvBuilder *command, const Build *build, Side side)
+{
+    add_common_options(command, build->toolchain);
+    add_cuda_options(command, side);
+}
+
+static char *prelude_path(const Build *build)
+{
+    return g_strdup_printf("%s/prelude/%s.h", build->toolchain->include, prelude_name(build));
+}
+
+// Made in a folder of its own, where no submission's compiler can write.
+static void precompile(const Build *build, Side side, const char *path)
+{
+    g_autofree char *folder = g_strconcat(path, ".XXXXXX", NULL);
+    if (!g_mkdtemp(folder)) return;
+    g_autofree char *prelude = prelude_path(build);
+    g_autofree char *made = g_build_filename(folder, "made.pch", NULL);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    add_cuda_command(command, build, side);
+    g_strv_builder_add_many(command, "-Xclang", "-emit-pch", "-fpch-instantiate-templates", prelude, "-o", made, NULL);
+    g_auto(Log) log = {0};
+    step_run(build, folder, command, &log);
+    if (log_ok(&log)) g_rename(made, path);
+    paths_remove_tree(folder);
+}
+
+// NULL where the cache cannot be written.
+static char *precompiled_header(const Build *build, Side side)
+{
+    static GMutex locks[SIDE_COUNT];
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks[side]);
+    g_autofree char *path = g_strdup_printf("%s/%s-%s.pch", build->toolchain->cache, prelude_name(build),
+                                            side == SIDE_HOST ? "host" : "device");
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) precompile(build, side, path);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
+static void run_on_unit(const Build *build, Unit *unit, Side side, GStrvBuilder *command)
+{
+    g_autofree char *input = g_strconcat(unit->stem, ".cu", NULL);
+    g_autofree char *output = g_strconcat(unit->stem, side == SIDE_HOST ? ".o" : ".ptx", NULL);
+    g_strv_builder_add_many(command, build->program->variant_count ? "-ferror-limit=0" : "-ferror-limit=20", input,
+                            "-o", output, NULL);
+    step_run(build, build->program->folder, command, &unit->logs[side]);
+}
+
+static void compile_cuda(const Build *build, Unit *unit, Side side, const char *precompiled)
+{
+    g_autofree char *prelude = prelude_path(build);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    add_cuda_command(command, build, side);
+    g_strv_builder_add_many(command, precompiled ? "-include-pch" : "-include", precompiled ? precompiled : prelude,
+                            NULL);
+    run_on_unit(build, unit, side, command);
+}
+
+// clang refuses a precompiled header once any file in it has changed.
+static bool refused_header(const Log *log)
+{
+    return log->end == STEP_FAILED && g_regex_match_simple("^(fatal )?error: .*(precompiled header|PCH|AST file)",
+                                                           log->text->str, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static void compile_side(int index, void *data)
+{
+    const Work *work = data;
+    Unit *unit = work->units->pdata[index / SIDE_COUNT];
+    Side side = index % SIDE_COUNT;
+    if (unit->language == LANGUAGE_CUDA) {
+        g_autofree char *precompiled = precompiled_header(work->build, side);
+        compile_cuda(work->build, unit, side, precompiled);
+        if (!precompiled || !refused_header(&unit->logs[side])) return;
+        g_unlink(precompiled);
+        log_clear(&unit->logs[side]);
+        compile_cuda(work->build, unit, side, NULL);
+    } else if (side == SIDE_HOST) {
+        g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+        add_common_options(command, work->build->toolchain);
+        add_host_options(command);
+        if (unit->language == LANGUAGE_C)
+            g_strv_builder_add_many(command, "-x", "c", "-std=gnu17", NULL);
+        else
+            g_strv_builder_add_many(command, "-x", "c++", "-std=gnu++17", "-fno-strict-return", NULL);
+        run_on_unit(work->build, unit, side, command);
+    }
+}
+
+void clang_compile(const Build *build, GPtrArray *units)
+{
+    parallel_for((int)units->len * SIDE_COUNT, build->options->jobs, compile_side, &(Work){build, units});
+}

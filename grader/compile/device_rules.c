@@ -1,0 +1,122 @@
+// What ptxas and the device linker refuse. We run neither, so their rules are applied to the parsed PTX.
+#include "compile/explain.h"
+
+#include "ptx/module.h"
+
+enum { STATIC_SHARED_LIMIT = 48 * 1024, CONSTANT_LIMIT = 64 * 1024 };
+
+typedef struct {
+    const PtxModule *module;
+    bool *function_seen, *symbol_seen;
+    uint64_t shared_bytes;
+    const PtxSymbol *largest;
+    const PtxFunction *undefined;
+    Location undefined_at;
+} Reach;
+
+static void count_symbol(Reach *reach, int index)
+{
+    const PtxSymbol *symbol = &reach->module->symbols[index];
+    if (reach->symbol_seen[index] || symbol->space != PTX_SHARED || symbol->is_extern) return;
+    reach->symbol_seen[index] = true;
+    reach->shared_bytes += symbol->size;
+    if (!reach->largest || symbol->size > reach->largest->size) reach->largest = symbol;
+}
+
+static void walk_from(Reach *reach, int kernel)
+{
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(int));
+    g_array_append_val(pending, kernel);
+    for (guint next = 0; next < pending->len; next++) {
+        const PtxFunction *function = &reach->module->functions[g_array_index(pending, int, next)];
+        for (int i = 0; i < function->instruction_count; i++) {
+            const PtxInstruction *instruction = &function->instructions[i];
+            for (const PtxOperand *source = instruction->sources;
+                 source != instruction->sources + instruction->source_count; source++) {
+                if (source->kind == PTX_SYMBOL) count_symbol(reach, source->index);
+                if (source->kind != PTX_FUNCTION || reach->function_seen[source->index]) continue;
+                reach->function_seen[source->index] = true;
+                g_array_append_val(pending, source->index);
+                const PtxFunction *callee = &reach->module->functions[source->index];
+                if (callee->is_defined || !g_str_has_prefix(callee->name, "_Z")) continue;
+                reach->undefined = callee;
+                reach->undefined_at = instruction->at;
+            }
+        }
+    }
+}
+
+static bool defined_anywhere(const Program *program, const char *name)
+{
+    for (guint i = 0; i < program->modules->len; i++) {
+        const PtxModule *module = program->modules->pdata[i];
+        int index = ptx_find_function(module, name);
+        if (index >= 0 && module->functions[index].is_defined) return true;
+    }
+    return false;
+}
+
+static void explain_undefined_callee(const Build *build, const Reach *reach)
+{
+    const char *name = reach->undefined->source_name ? reach->undefined->source_name : reach->undefined->name;
+    if (defined_anywhere(build->program, reach->undefined->name)) {
+        finding_help(
+            explain_add(build, FINDING_UNSUPPORTED, SEVERITY_WARNING, reach->undefined_at,
+                        "cugrade does not support separate compilation (`%s` is a device function in another file)",
+                        name),
+            "move the function into a header, marked `inline`");
+    } else {
+        finding_help(explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, reach->undefined_at,
+                                 "`%s` is declared but never defined", name),
+                     "define it in this file, with exactly the parameter types of its declaration");
+    }
+}
+
+static bool check_kernel(const Build *build, const PtxModule *module, int index)
+{
+    g_autofree bool *function_seen = g_new0(bool, module->function_count);
+    g_autofree bool *symbol_seen = g_new0(bool, module->symbol_count + 1);
+    Reach reach = {module, function_seen, symbol_seen, .largest = NULL};
+    walk_from(&reach, index);
+    if (reach.undefined) {
+        explain_undefined_callee(build, &reach);
+        return false;
+    }
+    if (reach.shared_bytes <= STATIC_SHARED_LIMIT) return true;
+
+    const PtxFunction *kernel = &module->functions[index];
+    Finding *finding =
+        explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR,
+                    reach.largest->variable.at.line ? reach.largest->variable.at : kernel->at,
+                    "`%s` declares %" G_GUINT64_FORMAT " bytes of shared memory, and a block may have %d",
+                    kernel->source_name, reach.shared_bytes, STATIC_SHARED_LIMIT);
+    finding_help(finding,
+                 "make the `__shared__` arrays smaller: they need to hold only what one block works on at a time");
+    return false;
+}
+
+static bool check_constants(const Build *build, const PtxModule *module)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < module->symbol_count; i++) {
+        const PtxSymbol *symbol = &module->symbols[i];
+        if (symbol->space != PTX_CONST || (bytes += symbol->size) <= CONSTANT_LIMIT) continue;
+        finding_help(explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, symbol->variable.at,
+                                 "the `__constant__` variables take more than the %d bytes that a GPU has for them",
+                                 CONSTANT_LIMIT),
+                     "keep large arrays in global memory, from `cudaMalloc`");
+        return false;
+    }
+    return true;
+}
+
+bool check_device_code(const Build *build)
+{
+    for (guint i = 0; i < build->program->modules->len; i++) {
+        const PtxModule *module = build->program->modules->pdata[i];
+        if (!check_constants(build, module)) return false;
+        for (int function = 0; function < module->function_count; function++)
+            if (module->functions[function].is_kernel && !check_kernel(build, module, function)) return false;
+    }
+    return true;
+}

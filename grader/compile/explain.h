@@ -1,0 +1,39 @@
+// Findings about a submission's text and about what the compiler made of it. Each function adds to Program.findings.
+#pragma once
+
+#include "compile/messages.h"
+
+// explain.c
+Finding *explain_add(const Build *build, FindingId id, Severity severity, Location at, const char *format, ...)
+    G_GNUC_PRINTF(5, 6);
+// Returns whether any compiler would refuse the submission for what was found.
+bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray *messages);
+void explain_link(const Build *build, const Log *link);
+void explain_entry(const Build *build);
+
+// names.c
+// The first place where `word` stands in the code, or line 0.
+Location names_find(const Submission *submission, const char *word);
+// The known name that `word` is probably a misspelling of, or NULL. The caller frees it.
+char *names_suggest(const Build *build, const char *word);
+// The same among the words of `text`.
+char *names_closest(const char *word, const char *text);
+// The standard header that declares `word`, or NULL.
+const char *names_header_for(const char *word);
+// The feature that we lack and that this name, or this header, belongs to; otherwise NULL.
+const char *names_lacking_feature(const char *word);
+const char *names_lacking_header(const char *header);
+
+// source_rules.c
+// Returns false if there is nothing that a compiler could read.
+bool check_readable(const Build *build);
+// The first character in masked text that came from a word processor, or NULL.
+const char *find_pasted_character(const char *mask);
+// Returns whether it found one.
+bool check_pasted_characters(const Build *build);
+void check_old_habits(const Build *build);
+void check_warnings(const Build *build, const GPtrArray *messages);
+
+// device_rules.c
+// What ptxas would refuse. Returns false if it would.
+bool check_device_code(const Build *build);

@@ -1,0 +1,186 @@
+// Tells a name that is real CUDA, which we lack, from a misspelling, which is the student's to fix.
+#include "compile/explain.h"
+
+#include "base/code.h"
+
+enum { WORD_LIMIT = 64 };
+
+typedef struct {
+    const char *patterns, *meaning; // the patterns are globs, separated by spaces
+} NameGroup;
+
+static const NameGroup LACKING_HEADERS[] = {
+    {"cublas*.h", "cuBLAS"},
+    {"cufft*.h", "cuFFT"},
+    {"curand*.h", "cuRAND"},
+    {"cusparse*.h", "cuSPARSE"},
+    {"cusolver*.h", "cuSOLVER"},
+    {"cudnn*.h", "cuDNN"},
+    {"nccl.h", "NCCL"},
+    {"npp*.h", "NPP"},
+    {"nvml.h", "NVML"},
+    {"nvrtc.h nvJitLink.h", "run-time compilation (NVRTC)"},
+    {"nvToolsExt*.h nvtx3/*", "NVTX"},
+    {"thrust/*", "Thrust"},
+    {"cub/*", "CUB"},
+    {"cuda/*", "libcu++"},
+    {"cutlass/* cute/*", "CUTLASS"},
+    {"mma.h", "tensor cores (WMMA)"},
+    {"cuda_bf16.h cuda_fp8.h cuda_fp6.h cuda_fp4.h", "bfloat16 and narrower floating-point types"},
+    {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/*", "asynchronous copies, barriers and scans"},
+    {"cuda_gl_interop.h cuda_*_interop.h GL/* GLFW/* SDL*", "graphics"},
+    {"texture_*.h surface_*.h cuda_texture_types.h channel_descriptor.h", "textures and surfaces"},
+    {"cuda_occupancy.h cupti*.h cudaProfiler.h cudaTypedefs.h sm_*.h crt/*", "the CUDA Toolkit's own headers"},
+    {"opencv*", "OpenCV"},
+    {"mpi.h", "MPI"},
+    {"omp.h", "OpenMP"},
+    {"torch/* ATen/*", "PyTorch"},
+};
+
+static const NameGroup LACKING_NAMES[] = {
+    {"cublas* CUBLAS_*", "cuBLAS"},
+    {"cufft* CUFFT_*", "cuFFT"},
+    {"curand* CURAND_*", "cuRAND"},
+    {"cusparse*", "cuSPARSE"},
+    {"cusolver*", "cuSOLVER"},
+    {"cudnn*", "cuDNN"},
+    {"nvrtc*", "run-time compilation (NVRTC)"},
+    {"omp_get_* omp_set_*", "OpenMP"},
+    {"texture tex1D* tex2D* tex3D* texCubemap* surface surf1D* surf2D* surf3D* cuda*Texture* cuda*Surface* cudaArray* "
+     "cudaMallocArray cudaChannelFormat* cudaCreateChannelDesc cudaResourceDesc cudaReadMode*",
+     "textures and surfaces"},
+    {"cudaGraphics* cudaGL*", "graphics"},
+    {"cudaGraph* cudaStream*Capture*", "CUDA graphs"},
+    {"nvcuda wmma", "tensor cores (WMMA)"},
+    {"cuInit cuDevice* cuCtx* cuMem* cuModule* cuLaunch* cuStream* cuEvent* cuGetError* cuDriver* CUresult CUdevice* "
+     "CUcontext CUmodule "
+     "CUfunction CUstream CU_* CUDA_SUCCESS CUDA_ERROR_*",
+     "the driver API"},
+    {"this_grid grid_group this_multi_grid this_cluster cluster_group __cluster_dims__ labeled_partition "
+     "binary_partition memcpy_async "
+     "cudaLaunchCooperativeKernel*",
+     "cooperative groups beyond a block"},
+    {"__nv_bfloat16* __nv_fp8*", "bfloat16 and narrower floating-point types"},
+    {"__v*2 __v*4 __vi* __dp4a __dp2a* __reduce_*_sync __pipeline_* __fns __brkpt __prof_trigger __isGlobal __isShared "
+     "__isConstant "
+     "__isLocal __cvta_* __ldlu __ldcv __stwb __stwt __nv_* __maxnreg__ cyl_bessel_i* rnorm4d* remquo* scalbln*",
+     "this device intrinsic"},
+};
+
+static const char *const LACKING_RUNTIME[] = {
+#define LACKING(pattern) pattern,
+#include "guest/lacking.def"
+#undef LACKING
+};
+
+static const NameGroup STANDARD_NAMES[] = {
+    {"cout cerr cin endl", "iostream"},
+    {"vector", "vector"},
+    {"string to_string", "string"},
+    {"setw setprecision setfill", "iomanip"},
+    {"ifstream ofstream", "fstream"},
+    {"chrono", "chrono"},
+    {"unique_ptr make_unique shared_ptr", "memory"},
+    {"sort fill generate", "algorithm"},
+    {"accumulate iota", "numeric"},
+    {"FLT_* DBL_*", "float.h"},
+    {"int??_t uint??_t uint8_t", "stdint.h"},
+    {"half __half half2 __half2", "cuda_fp16.h"},
+    {"cooperative_groups", "cooperative_groups.h"},
+    {"gettimeofday", "sys/time.h"},
+};
+
+// Names that our headers build with macros, or that come from the compiler or the C library.
+static const char COMMON_NAMES[] =
+    "threadIdx blockIdx blockDim gridDim warpSize dim3 __syncthreads __syncwarp __global__ __device__ "
+    "__host__ __shared__ __constant__ __managed__ __restrict__ atomicAdd atomicSub atomicMin atomicMax "
+    "atomicExch atomicCAS atomicInc __shfl_sync __shfl_down_sync __shfl_up_sync __shfl_xor_sync "
+    "__ballot_sync printf malloc calloc free memcpy memset sizeof return float double const unsigned size_t ";
+
+static const char *look_up(const NameGroup *groups, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_auto(GStrv) patterns = g_strsplit(groups[i].patterns, " ", -1);
+        for (char **pattern = patterns; *pattern; pattern++)
+            if (g_pattern_match_simple(*pattern, name)) return groups[i].meaning;
+    }
+    return NULL;
+}
+
+const char *names_lacking_header(const char *header)
+{
+    return look_up(LACKING_HEADERS, G_N_ELEMENTS(LACKING_HEADERS), header);
+}
+
+const char *names_lacking_feature(const char *word)
+{
+    const char *feature = look_up(LACKING_NAMES, G_N_ELEMENTS(LACKING_NAMES), word);
+    for (size_t i = 0; !feature && i < G_N_ELEMENTS(LACKING_RUNTIME); i++)
+        if (g_pattern_match_simple(LACKING_RUNTIME[i], word)) feature = "this part of the runtime API";
+    return feature;
+}
+
+const char *names_header_for(const char *word)
+{
+    return look_up(STANDARD_NAMES, G_N_ELEMENTS(STANDARD_NAMES), word);
+}
+
+Location names_find(const Submission *submission, const char *word)
+{
+    for (int file = 0; file < (int)submission->sources->len; file++) {
+        g_autofree char *mask = code_mask(submission_source(submission, file)->text);
+        const char *at = code_find_word(mask, mask, word);
+        if (at) return code_location(mask, at, file);
+    }
+    return (Location){0};
+}
+
+// Edits that turn `a` into `b`, whatever their case. A swap of neighbours counts as one.
+static int edit_distance(const char *a, int a_length, const char *b, int b_length)
+{
+    int cost[WORD_LIMIT + 1][WORD_LIMIT + 1];
+    for (int i = 0; i <= a_length; i++) {
+        for (int j = 0; j <= b_length; j++) {
+            cost[i][j] = i + j;
+            if (i == 0 || j == 0) continue;
+            int changed = cost[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
+            cost[i][j] = MIN(changed, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+char *names_closest(const char *word, const char *text)
+{
+    int length = (int)strlen(word), best = MIN(length / 4, 3) + 1;
+    char *closest = NULL;
+    for (const char *at = text, *end; *at && length <= WORD_LIMIT; at = end + (end == at)) {
+        for (end = at; code_is_word_byte(*end);) end++;
+        int other = (int)(end - at);
+        if (other == 0 || other > WORD_LIMIT || abs(other - length) >= best || g_ascii_isdigit(*at)) continue;
+        int distance = edit_distance(word, length, at, other);
+        if (distance >= best || (other == length && strncmp(word, at, (size_t)length) == 0)) continue;
+        best = distance;
+        g_free(closest);
+        closest = g_strndup(at, (size_t)other);
+    }
+    return closest;
+}
+
+char *names_suggest(const Build *build, const char *word)
+{
+    g_autoptr(GString) known = g_string_new(COMMON_NAMES);
+    g_autofree char *path = g_build_filename(build->toolchain->include, "cuda_runtime_api.h", NULL);
+    g_autofree char *api = NULL;
+    if (g_ascii_strncasecmp(word, "cu", 2) == 0 && g_file_get_contents(path, &api, NULL, NULL)) {
+        g_autofree char *mask = code_mask(api);
+        g_string_append(known, mask);
+    }
+    for (guint i = 0; i < build->submission->sources->len; i++) {
+        g_autofree char *mask = code_mask(submission_source(build->submission, (int)i)->text);
+        g_string_append(known, mask);
+    }
+    return names_closest(word, known->str);
+}

@@ -1,0 +1,223 @@
+// The compiler never sees a student's own files or file names. Each copy opens with a #line that names it, includes
+// lead to other copies, and the few things that only nvcc or only Windows accepts are respelled at the same length.
+// Comments are blanked, so that one which runs out of a directive's line is never cut in two.
+#include "compile/stage.h"
+
+#include "base/code.h"
+#include "compile/explain.h"
+
+typedef struct {
+    const Build *build;
+    const Source *source;
+    int variant;
+    char *text, *mask; // edited together
+} Copy;
+
+static void overwrite(Copy *copy, const char *from, const char *to, const char *with)
+{
+    size_t start = (size_t)(from - copy->mask), length = strlen(with);
+    for (size_t i = 0; from + i < to; i++) {
+        if (i < length || from[i] != '\n') copy->text[start + i] = copy->mask[start + i] = i < length ? with[i] : ' ';
+    }
+}
+
+// The end of three `bracket`s at `at` with only blanks between them, or NULL.
+static const char *after_three(const char *at, char bracket)
+{
+    for (int count = 0; count < 3; count++, at++) {
+        if (count) at += strspn(at, " \t");
+        if (*at != bracket) return NULL;
+    }
+    return at;
+}
+
+// Visual Studio formats a launch as `<< <grid, block >> >`.
+static void join_launch_brackets(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = strchr(at, '<')); at++) {
+        const char *end = after_three(at, '<');
+        if (!end || (at - copy->mask >= 8 && memmem(at - 8, 8, "perator", 7))) continue;
+        overwrite(copy, at, end, "<<<");
+        for (at = end; *at && *at != ';'; at++) {
+            if (!(end = after_three(at, '>')) || *code_skip_space(end) != '(') continue;
+            overwrite(copy, at, end, ">>>");
+            break;
+        }
+        if (!*at) return;
+    }
+}
+
+bool stage_is_window_command(const char *text, const char *mask, const char *call)
+{
+    const char *open = code_skip_space(call + strlen("system"));
+    const char *command = text + (code_skip_space(open + (*open == '(')) - mask);
+    bool is_habit = g_ascii_strncasecmp(command, "\"pause", 6) == 0 || g_ascii_strncasecmp(command, "\"cls\"", 5) == 0;
+    return *open == '(' && is_habit;
+}
+
+static void drop_window_commands(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = code_find_word(copy->mask, at, "system")); at++) {
+        if (stage_is_window_command(copy->text, copy->mask, at)) overwrite(copy, at, at + strlen("system"), "atoi");
+    }
+}
+
+// clang would take some of these for spaces or letters. nvcc refuses them, so both must.
+static void spoil_pasted_characters(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = find_pasted_character(at));) overwrite(copy, at, g_utf8_next_char(at), "@");
+}
+
+static bool has_c_source(const Submission *submission)
+{
+    for (guint i = 0; i < submission->sources->len; i++)
+        if (!submission_source(submission, (int)i)->is_header && source_language(submission, (int)i) == LANGUAGE_C)
+            return true;
+    return false;
+}
+
+// C linkage ignores namespaces, so the variants' functions would clash. Declarations of a C file's functions keep it.
+static void drop_c_linkage(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = code_find_word(copy->mask, at, "extern")); at++) {
+        const char *quote = code_skip_space(at + strlen("extern"));
+        if (!g_str_has_prefix(copy->text + (quote - copy->mask), "\"C\"")) continue;
+        const char *rest = code_skip_space(quote + 3);
+        bool defines_function = *rest != '{' && rest[strcspn(rest, "{;")] == '{';
+        if (!defines_function && has_c_source(copy->build->submission)) continue;
+        overwrite(copy, at, quote + 3, NO_C_LINKAGE);
+    }
+}
+
+// Only the real main() may end without a return.
+static void end_main(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = code_find_word(copy->mask, at, "main")); at++) {
+        const char *open = code_skip_space(at + strlen("main"));
+        const char *close = *open == '(' ? code_closing_bracket(open) : NULL;
+        const char *body = close ? code_skip_space(close + 1) : "";
+        const char *end = *body == '{' ? code_closing_bracket(body) : NULL;
+        if (!end) continue;
+        int length = (int)(end - copy->mask);
+        g_autofree char *text = copy->text;
+        g_autofree char *mask = copy->mask;
+        copy->text = g_strdup_printf("%.*s;return 0;%s", length, text, text + length);
+        copy->mask = g_strdup_printf("%.*s;return 0;%s", length, mask, mask + length);
+        at = copy->mask + length;
+    }
+}
+
+static char *staged_name(int variant, int file)
+{
+    return g_strdup_printf("cugrade-%d-%d.h", variant - DIRECTIVES_VARIANT, file);
+}
+
+void stage_append_include(GString *unit, int variant, int file)
+{
+    g_autofree char *name = staged_name(variant, file);
+    g_string_append_printf(unit, "#include \"%s\"\n", name);
+}
+
+static void append_line_directive(GString *staged, int variant, const char *name)
+{
+    if (variant < 0)
+        g_string_append_printf(staged, "#line 1 \"%s\"\n", name);
+    else
+        g_string_append_printf(staged, "#line 1 \"copy-%d/%s\"\n", variant, name);
+}
+
+static int included_file(const Source *source, const char *spelling)
+{
+    for (guint i = 0; i < source->includes->len; i++) {
+        const SourceInclude *include = &g_array_index(source->includes, SourceInclude, i);
+        if (strcmp(include->spelling, spelling) == 0) return include->file;
+    }
+    return -1;
+}
+
+// What takes a directive's place, or NULL to keep it.
+static char *restate(const Copy *copy, const Directive *directive)
+{
+    // A student's own #line would move every finding after it.
+    bool is_marker = !*directive->name && g_ascii_isdigit(copy->mask[directive->argument]);
+    if (is_marker || strcmp(directive->name, "line") == 0) return g_strdup("");
+    g_autofree char *spelling = code_included_name(copy->text, directive);
+    if (!spelling) return NULL;
+
+    int file = included_file(copy->source, spelling);
+    if (file >= 0) {
+        g_autofree char *name = staged_name(copy->variant, file);
+        return g_strdup_printf("#include \"%s\"", name);
+    }
+    if (copy->variant >= 0) return g_strdup("");
+    // Whether or not such a file exists, the answer is the same.
+    if (g_path_is_absolute(spelling) || strstr(spelling, "..") || g_str_has_prefix(spelling, "cugrade"))
+        return g_strdup_printf("#include <" OUTSIDE_FOLDER "%s>", g_strdelimit(spelling, ">", '_'));
+    return NULL;
+}
+
+static void append_part(GString *staged, const Copy *copy, size_t from, size_t to, bool only_newlines)
+{
+    for (size_t i = from; only_newlines && i < to; i++)
+        if (copy->text[i] == '\n') g_string_append_c(staged, '\n');
+    if (!only_newlines) g_string_append_len(staged, copy->text + from, (gssize)(to - from));
+}
+
+static bool stage_file(const Build *build, int variant, int file, const char *text, GError **error)
+{
+    Copy copy = {build, submission_source(build->submission, file), variant, code_without_comments(text),
+                 code_mask(text)};
+    join_launch_brackets(&copy);
+    drop_window_commands(&copy);
+    spoil_pasted_characters(&copy);
+    if (variant >= 0) {
+        drop_c_linkage(&copy);
+        end_main(&copy);
+    }
+
+    // gcc takes two files with the same text for one, so the first line differs between copies.
+    g_autoptr(GString) staged = g_string_new(NULL);
+    append_line_directive(staged, variant, build->program->files->names->pdata[file]);
+    size_t done = 0;
+    bool drops_code = variant == DIRECTIVES_VARIANT;
+    for (Directive directive = {0}; code_next_directive(copy.mask, &directive); done = directive.end) {
+        g_autofree char *restated = restate(&copy, &directive);
+        append_part(staged, &copy, done, directive.start, drops_code);
+        if (restated) g_string_append(staged, restated);
+        append_part(staged, &copy, directive.start, directive.end, restated != NULL);
+    }
+    append_part(staged, &copy, done, strlen(copy.text), drops_code);
+    g_string_append_c(staged, '\n');
+    g_free(copy.text);
+    g_free(copy.mask);
+    g_autofree char *name = staged_name(variant, file);
+    return build_write(build, name, staged->str, error);
+}
+
+bool stage_sources(const Build *build, int variant, int edited, const char *text, GError **error)
+{
+    for (int file = 0; file < (int)build->submission->sources->len; file++) {
+        const char *own = text && file == edited ? text : submission_source(build->submission, file)->text;
+        if (!stage_file(build, variant, file, own, error)) return false;
+    }
+    return true;
+}
+
+void stage_append_entry(GString *unit, int variant, const Signature *entry, const char *head)
+{
+    g_autoptr(GString) types = g_string_new(NULL);
+    g_autoptr(GString) values = g_string_new(NULL);
+    for (int i = 0; i < entry->count; i++) {
+        const Parameter *parameter = &entry->parameters[i];
+        const char *separator = i ? ", " : "", *type = element_type_name(parameter->type);
+        const char *constant = parameter->role == PARAMETER_INPUT ? "const " : "";
+        bool is_scalar = parameter->role == PARAMETER_SCALAR;
+        g_string_append_printf(types, "%s%s%s%s", separator, constant, type, is_scalar ? "" : " *");
+        g_string_append_printf(values, "%s%s(%s *)cugrade_arguments[%d]", separator, is_scalar ? "*" : "", type, i);
+    }
+    append_line_directive(unit, variant, ENTRY_FILE);
+    g_string_append_printf(unit,
+                           "extern \"C\" int %svoid **cugrade_arguments) { cudaError_t (*cugrade_function)(%s) = %s; "
+                           "return cugrade_function(%s); }\n",
+                           head, types->str, entry->name, values->str);
+}
