@@ -27,5 +27,10 @@ test:
 
 # A suite that runs the command needs it built.
 ifneq ($(filter test-%,$(MAKECMDGOALS)),)
-$(patsubst tests/unit/%_test.c,test-%,$(shell grep -rlE 'CUGRADE\b|/cugrade"' tests/unit)): $(BUILD)/cugrade
+$(patsubst tests/unit/%_test.c,test-%,$(shell grep -rlsE 'CUGRADE\b|/cugrade"' tests/unit)): $(BUILD)/cugrade
 endif
+
+# Without CFLAGS, because a sanitizer cannot run in the sandbox.
+$(BUILD)/tests/unit/sandbox_test: | $(BUILD)/tests/sandbox/subject
+$(BUILD)/tests/sandbox/subject: tests/sandbox/subject.c grader/sandbox/sandbox.h
+	@mkdir -p $(@D) && $(CC) $(SOURCE_FLAGS) $< -o $@ -pthread
