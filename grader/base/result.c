@@ -61,7 +61,7 @@ GpuResult *gpu_result_new(const char *device)
 {
     GpuResult *gpu = g_new(GpuResult, 1);
     *gpu = (GpuResult){g_strdup(device), owning_array(sizeof(GpuCase), clear_gpu_case),
-                       g_ptr_array_new_with_free_func(g_free)};
+                       g_ptr_array_new_with_free_func(g_free), NULL};
     return gpu;
 }
 
@@ -69,6 +69,7 @@ void gpu_result_free(GpuResult *gpu)
 {
     if (!gpu) return;
     g_free(gpu->device);
+    g_free(gpu->output);
     g_array_unref(gpu->cases);
     g_ptr_array_unref(gpu->notes);
     g_free(gpu);

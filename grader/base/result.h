@@ -65,6 +65,7 @@ typedef struct {
     char *device;
     GArray *cases;    // GpuCase
     GPtrArray *notes; // char *: why the GPU and the simulator differ
+    char *output;     // what a checked program printed there, if that is not what the simulator gave; may be NULL
 } GpuResult;
 
 typedef struct {

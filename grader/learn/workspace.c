@@ -78,7 +78,7 @@ bool workspace_fill(const char *folder, const GPtrArray *labs, WorkspaceCounts *
     for (guint i = 0; i < labs->len; i++)
         if (!add_lab(&workspace, labs->pdata[i])) return false;
 
-    g_autofree char *header = paths_share("labs/cuda_check.h"), *program = program_for_make();
+    g_autofree char *header = paths_share("labs/example.h"), *program = program_for_make();
     g_autoptr(GString) makefile = g_string_new(workspace_makefile);
     g_string_replace(makefile, "@PROGRAM@", program, 1);
     return add_copy(&workspace, "labs", header) && add_file(&workspace, "", "Makefile", makefile->str, -1) &&

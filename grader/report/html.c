@@ -81,6 +81,7 @@ static void print_gpu(GString *page, const GpuResult *gpu)
         page_print(page, "<td></td></tr>\n");
     }
     page_print(page, "</table></section>\n");
+    if (gpu->output) page_print(page, "<p>It printed there:</p>\n<pre tabindex=\"0\">\n%s</pre>\n", gpu->output);
 }
 
 static void print_output(GString *page, const Result *result)

@@ -165,7 +165,8 @@ static json_t *gpu_json(const GpuResult *gpu)
                                          "cublas_milliseconds", known_real(run->blas_milliseconds)));
         json_array_append_new(cases, object);
     }
-    return json_pack("{so so so}", "device", json_text(gpu->device), "cases", cases, "notes", texts_json(gpu->notes));
+    return json_pack("{so so so so*}", "device", json_text(gpu->device), "cases", cases, "notes",
+                     texts_json(gpu->notes), "output", gpu->output ? json_text(gpu->output) : NULL);
 }
 
 static void add_lab(json_t *report, const Result *result)

@@ -114,18 +114,12 @@ static void print_findings(Terminal *terminal, const Result *result, const Repor
 }
 
 // Every line has a margin, so that a program cannot print something that passes for the report.
-void text_output(Terminal *terminal, const Result *result)
+void text_printed(Terminal *terminal, const char *output, int max_lines, bool cut)
 {
-    g_autofree char *heading = wording_output_heading(result);
-    if (!heading) return;
-    terminal_gap(terminal);
-    terminal_prose(terminal, STYLE_STRONG, "%s", heading);
-
-    g_autofree char *printable = text_printable(result->output ? result->output : "");
+    g_autofree char *printable = text_printable(output ? output : "");
     g_auto(GStrv) lines = g_strsplit(printable, "\n", 0);
-    bool cut = result->output_cut;
     for (int i = 0; lines[i] && (*lines[i] || lines[i + 1]); i++) {
-        if (result->lab && i == LAB_OUTPUT_LINES) {
+        if (i == max_lines) {
             cut = true;
             break;
         }
@@ -134,6 +128,15 @@ void text_output(Terminal *terminal, const Result *result)
         terminal_end_line(terminal);
     }
     if (cut) terminal_prose(terminal, STYLE_FAINT, "  … and more, not shown");
+}
+
+static void print_output(Terminal *terminal, const Result *result)
+{
+    g_autofree char *heading = wording_output_heading(result);
+    if (!heading) return;
+    terminal_gap(terminal);
+    terminal_prose(terminal, STYLE_STRONG, "%s", heading);
+    text_printed(terminal, result->output, result->lab ? LAB_OUTPUT_LINES : G_MAXINT, result->output_cut);
 }
 
 static void print_verdict(Terminal *terminal, const Result *result)
@@ -165,7 +168,7 @@ char *report_text(const Result *result, const ReportOptions *options)
         terminal_end_line(&terminal);
     }
     text_cases(&terminal, result);
-    text_output(&terminal, result);
+    print_output(&terminal, result);
     text_gpu(&terminal, result->gpu);
     print_findings(&terminal, result, options);
     text_picture(&terminal, result->picture);

@@ -20,5 +20,5 @@ void text_cases(Terminal *terminal, const Result *result);
 // The output matrix, unless all of it is right.
 void text_picture(Terminal *terminal, const Picture *picture);
 void text_gpu(Terminal *terminal, const GpuResult *gpu);
-// What the submission printed.
-void text_output(Terminal *terminal, const Result *result);
+// What a submission printed; `cut` if there was more.
+void text_printed(Terminal *terminal, const char *output, int max_lines, bool cut);

@@ -170,4 +170,6 @@ void text_gpu(Terminal *terminal, const GpuResult *gpu)
         print_row(terminal, columns, cases[i].name, cases[i].sizes, outcome);
     }
     for (guint i = 0; i < gpu->notes->len; i++) text_remark(terminal, STYLE_NOTE, "note", gpu->notes->pdata[i]);
+    if (gpu->output) terminal_prose(terminal, STYLE_PLAIN, "  It printed there:");
+    text_printed(terminal, gpu->output, G_MAXINT, false);
 }
