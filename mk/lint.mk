@@ -1,13 +1,13 @@
 # `make lint` checks the formatting, the shell scripts and, with clang-tidy, all C. `make format` reformats.
 
 # Test inputs and students' files are as their writers typed them.
-LINT_FOLDERS = $(wildcard grader tests bench tools reference)
+LINT_FOLDERS = $(wildcard grader tests bench tools reference packaging)
 LINT_SOURCES = $(sort $(shell find $(LINT_FOLDERS) -name '*.c' -not -path 'tests/cases/*'))
 LINT_HEADERS = $(sort $(shell find $(LINT_FOLDERS) -name '*.h' -not -path 'tests/cases/*'))
 LINT_SCRIPTS = $(shell grep -rlsIP '^\x23!.*\b(ba)?sh$$' .ci scripts $(LINT_FOLDERS))
 
 .PHONY: lint lint-format lint-shell format
-lint: lint-format lint-shell $(BUILD)/generated/commands.def
+lint: lint-format lint-shell $(addprefix $(BUILD)/generated/,commands.def code_pages.def)
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync $(LINT_SOURCES:%=tidy/%)
 
 lint-format:
