@@ -2,12 +2,11 @@
 #include "compile/build.h"
 
 #include "base/code.h"
-#include "base/error.h"
+
 #include "base/parallel.h"
 #include "base/paths.h"
 #include "ptx/module.h"
-
-#include <errno.h>
+#include "sandbox/sandbox.h"
 
 enum {
     CLANG_CPU_SECONDS = 10,
@@ -38,6 +37,35 @@ static bool includes_iostream(const Source *source)
     return false;
 }
 
+static bool copy_tree(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GDir) folder = g_dir_open(from, 0, NULL);
+    if (!folder) {
+        g_autofree char *bytes = NULL;
+        gsize size;
+        return g_file_get_contents(from, &bytes, &size, error) &&
+               g_file_set_contents_full(to, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644, error);
+    }
+    g_mkdir_with_parents(to, 0755);
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        g_autofree char *inner_from = g_build_filename(from, name, NULL);
+        g_autofree char *inner_to = g_build_filename(to, name, NULL);
+        if (!copy_tree(inner_from, inner_to, error)) return false;
+    }
+    return true;
+}
+
+// A compiler that runs as another user may be unable to reach our files, so it gets its own copy.
+static bool provide_guest(Build *build, GError **error)
+{
+    bool copies = sandbox_confinement() == CONFINEMENT_USER;
+    build->guest = copies ? "guest" : build->toolchain->guest;
+    build->include = copies ? "guest/include" : build->toolchain->include;
+    build->version_header = copies ? "guest/toolkit_version.h" : build->toolchain->version_header;
+    g_autofree char *copy = g_build_filename(build->program->folder, "guest", NULL);
+    return !copies || copy_tree(build->toolchain->guest, copy, error);
+}
+
 bool build_start(Build *build, const Submission *submission, const CompileOptions *options, GError **error)
 {
     const Toolchain *toolchain = toolchain_find(options->for_gpu ? COMPILER_NVCC : options->compiler, error);
@@ -58,7 +86,9 @@ bool build_start(Build *build, const Submission *submission, const CompileOption
         g_ptr_array_add(program->files->names, compiler_name(submission->sources->pdata[i], program->files->names));
         build->uses_iostream |= includes_iostream(submission->sources->pdata[i]);
     }
-    return true;
+    if (provide_guest(build, error)) return true;
+    program_free(program);
+    return false;
 }
 
 void program_free(Program *program)
@@ -131,8 +161,7 @@ bool build_add_unit(Build *build, GPtrArray *units, Language language, const cha
     g_autoptr(GString) whole = g_string_new(NULL);
     // clang has these in its prelude.
     if (language == LANGUAGE_CUDA && build->toolchain->kind == COMPILER_NVCC)
-        g_string_append_printf(whole, "#include \"%s\"\n#include <cugrade_habits.h>\n",
-                               build->toolchain->version_header);
+        g_string_append_printf(whole, "#include \"%s\"\n#include <cugrade_habits.h>\n", build->version_header);
     for (guint i = 0; i < build->submission->defines->len; i++) {
         g_auto(GStrv) parts = g_strsplit(build->submission->defines->pdata[i], "=", 2);
         if (parts[0]) g_string_append_printf(whole, "#define %s %s\n", parts[0], parts[1] ? parts[1] : "1");

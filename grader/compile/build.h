@@ -39,9 +39,11 @@ typedef struct {
     const CompileOptions *options;
     const Toolchain *toolchain;
     Program *program;
+    const char *guest, *include, *version_header; // our files, where the compiler finds them
     bool uses_iostream;
     int cpu_seconds; // for each command
     int unit_count;
+    int edited_file; // in which the variants differ
 } Build;
 
 // build.c

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/paths.h"
+#include "sandbox/sandbox.h"
 
 #include <glib/gstdio.h>
 
@@ -12,11 +13,11 @@ typedef struct {
     GPtrArray *units;
 } Work;
 
-static void add_common_options(GStrvBuilder *command, const Toolchain *clang)
+static void add_common_options(GStrvBuilder *command, const Build *build)
 {
-    g_autofree char *compat = g_build_filename(clang->include, "compat", NULL);
-    g_strv_builder_add_many(command, clang->path, "-O0", "-g", "-ffp-contract=off", "-isystem", clang->include,
-                            "-isystem", compat, NULL);
+    g_autofree char *compat = g_build_filename(build->include, "compat", NULL);
+    g_strv_builder_add_many(command, build->toolchain->path, "-O0", "-g", "-ffp-contract=off", "-isystem",
+                            build->include, "-isystem", compat, NULL);
     // -Wno-everything also accepts what nvcc only warns of, such as `register` and narrowing.
     g_strv_builder_add_many(command, "-Wno-everything", "-Wreturn-type", "-Wno-error=return-type", "-Warray-bounds",
                             "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",
@@ -33,6 +34,8 @@ static void add_cuda_options(GStrvBuilder *command, Side side)
     g_strv_builder_add_many(command, "-x", "cuda", "-std=gnu++17", "-nocudainc", "-nocudalib",
                             "--cuda-path=/nonexistent", "--cuda-gpu-arch=sm_75", "-fno-strict-return", "-Xclang",
                             "-target-sdk-version=11.0", NULL);
+    // Otherwise a precompiled header would outlive a change to ours or the system's.
+    g_strv_builder_add_many(command, "-Xclang", "-fmodules-validate-system-headers", NULL);
     if (side == SIDE_HOST) {
         add_host_options(command);
         // Kernels are registered only if there is a GPU binary, though nothing reads it.
@@ -52,13 +55,13 @@ static const char *prelude_name(const Build *build)
 
 static void add_cuda_command(GStrvBuilder *command, const Build *build, Side side)
 {
-    add_common_options(command, build->toolchain);
+    add_common_options(command, build);
     add_cuda_options(command, side);
 }
 
 static char *prelude_path(const Build *build)
 {
-    return g_strdup_printf("%s/prelude/%s.h", build->toolchain->include, prelude_name(build));
+    return g_strdup_printf("%s/prelude/%s.h", build->include, prelude_name(build));
 }
 
 // Made in a folder of its own, where no submission's compiler can write.
@@ -77,9 +80,10 @@ static void precompile(const Build *build, Side side, const char *path)
     paths_remove_tree(folder);
 }
 
-// NULL where the cache cannot be written.
+// NULL where the cache cannot be written, or the compiler cannot reach it.
 static char *precompiled_header(const Build *build, Side side)
 {
+    if (sandbox_confinement() == CONFINEMENT_USER) return NULL;
     static GMutex locks[SIDE_COUNT];
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&locks[side]);
     g_autofree char *path = g_strdup_printf("%s/%s-%s.pch", build->toolchain->cache, prelude_name(build),
@@ -128,7 +132,7 @@ static void compile_side(int index, void *data)
         compile_cuda(work->build, unit, side, NULL);
     } else if (side == SIDE_HOST) {
         g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-        add_common_options(command, work->build->toolchain);
+        add_common_options(command, work->build);
         add_host_options(command);
         if (unit->language == LANGUAGE_C)
             g_strv_builder_add_many(command, "-x", "c", "-std=gnu17", NULL);

@@ -42,7 +42,7 @@ static bool build_program(Build *build, bool *certain, GError **error)
 {
     *certain = true;
     if (!check_readable(build)) return true;
-    if (!stage_sources(build, NO_VARIANT, 0, NULL, error)) return false;
+    if (!stage_sources(build, NO_VARIANT, error)) return false;
     g_autoptr(GPtrArray) units = compile_units(build, build->options->entry, error);
     if (!units) return false;
     g_autoptr(GPtrArray) messages = messages_read(build, units);

@@ -13,6 +13,10 @@ typedef struct {
     const char *pattern, *message, *help;
 } Rule;
 
+static const char BUILT_IN_ON_HOST[] = "`threadIdx`, `blockIdx`, `blockDim` and `gridDim` exist only in device code";
+static const char BUILT_IN_ON_HOST_HELP[] =
+    "mark this function `__global__` or `__device__`; on the host, keep the sizes in `dim3` variables of your own";
+
 static const Rule RULES[] = {
     {"(?|call to global function `?(\\w+)`? not configured|a __global__ function call must be configured())",
      "a kernel is called like an ordinary function",
@@ -22,9 +26,7 @@ static const Rule RULES[] = {
      "only a function marked `__global__` can be launched with `<<<...>>>`"},
     {"must have (a )?void return type", "a kernel cannot return a value",
      "declare it `__global__ void`, and store its results through a pointer to device memory"},
-    {"__device__ function `cugrade_read_",
-     "`threadIdx`, `blockIdx`, `blockDim` and `gridDim` exist only in device code",
-     "mark this function `__global__` or `__device__`; on the host, keep the sizes in `dim3` variables of your own"},
+    {"__device__ function `cugrade_read_", BUILT_IN_ON_HOST, BUILT_IN_ON_HOST_HELP},
     {"(?|no member named `(\\w+)` in `cugrade_|class `(?:uint3|dim3)` has no member `(\\w+)`)",
      "there is no member `%s` here", "the members of an index or a size are `x`, `y` and `z`, in lower case"},
     {"(?s)(?|function for call to `(\\w+)`.*call to __host__ function from __|reference to __host__ function `(\\w+)|"
@@ -44,9 +46,12 @@ static const Rule RULES[] = {
     {"initialization is not supported for __shared__|initializer not allowed for __shared__",
      "a `__shared__` variable cannot have an initialiser",
      "let one thread store the value, then make the block wait with `__syncthreads()`"},
+    {"type `void \\*` cannot be used to init|with an rvalue of type `void \\*`|from incompatible type `void \\*`|type "
+     "`void \\*` cannot be assigned",
+     "C++ does not turn a `void *` into another pointer by itself", "cast it, as in `(float *)malloc(size)`"},
+    {"main` must return `int`", "`main` must return `int`", "declare it `int main`"},
     {"^expected (?:a )?`;`", "a `;` is missing", "end the statement with a semicolon"},
-    {"^expected (?:a )?`}`", "a `{` is never closed", "add the missing `}`; the indentation usually shows where"},
-    {"^extraneous closing brace", "this `}` closes nothing", "remove it, or add the `{` that it belongs to"},
+
 };
 
 static const char UNDECLARED[] = "^(?|(?:use of undeclared identifier|unknown type name|no template named) "
@@ -79,6 +84,19 @@ static void add_unsupported(const Build *build, Location at, const char *feature
     finding_note(finding, "this is a limit of cugrade, not a mistake in the program");
 }
 
+static char *missing_header(const Message *message)
+{
+    g_autofree char *header = message_capture(MISSING_HEADER, message->text);
+    return header ? g_strdup(header + (g_str_has_prefix(header, OUTSIDE_FOLDER) ? strlen(OUTSIDE_FOLDER) : 0)) : NULL;
+}
+
+static char *undeclared_name(const Build *build, const Message *message)
+{
+    if (!strstr(message->text, "no storage class or type specifier")) return message_capture(UNDECLARED, message->text);
+    g_autofree char *line = submission_line(build->submission, message->at);
+    return line && message->at.column ? message_capture("^(\\w+)\\s+\\w", line + message->at.column - 1) : NULL;
+}
+
 static char *with_notes(const Message *message)
 {
     return g_strconcat(message->text, message->more->len ? "\n" : "", message->more->str, NULL);
@@ -87,12 +105,15 @@ static char *with_notes(const Message *message)
 static bool explain_unsupported(const Build *build, const Message *message)
 {
     g_autofree char *whole = with_notes(message);
-    g_autofree char *header = message_capture(MISSING_HEADER, message->text);
-    g_autofree char *name = message_capture(UNDECLARED, message->text);
+    g_autofree char *header = missing_header(message);
+    g_autofree char *name = undeclared_name(build, message);
     if (header && names_lacking_header(header))
         add_unsupported(build, message->at, names_lacking_header(header), header);
     else if (name && names_lacking_feature(name))
         add_unsupported(build, message->at, names_lacking_feature(name), name);
+    else if (message_matches("`(cooperative_groups::)?grid_group`|cugrade lacks tiles", whole))
+        add_unsupported(build, message->at, "cooperative groups beyond a warp or a block",
+                        strstr(whole, "grid_group") ? "grid_group" : "thread_block_tile");
     else if (message_matches(DEVICE_LAUNCH, whole))
         add_unsupported(build, message->at, "dynamic parallelism", "<<<...>>> in device code");
     else
@@ -102,7 +123,7 @@ static bool explain_unsupported(const Build *build, const Message *message)
 
 static void explain_missing_header(const Build *build, Location at, const char *header)
 {
-    if (g_str_has_prefix(header, OUTSIDE_FOLDER)) header += strlen(OUTSIDE_FOLDER);
+
     Finding *finding =
         add_error(build, at, "the header `%s` is not part of the submission or of the C++ library", header);
     if (build->options->entry)
@@ -110,6 +131,14 @@ static void explain_missing_header(const Build *build, Location at, const char *
                      "check its spelling; a header of your own must be in the folder of the file that includes it");
     else
         finding_help(finding, "check its spelling, or name the folder that holds it with `-I`");
+}
+
+// Whether the name at `at` follows a type or another declared name.
+static bool looks_declared(const Build *build, Location at)
+{
+    g_autofree char *line = submission_line(build->submission, at);
+    line[at.column - 1] = '\0';
+    return message_matches("(?<!return)(?<!else)(\\w\\s|[*&,])\\s*$", line) && !message_matches("^\\s*#|=[^,]*$", line);
 }
 
 static void explain_undeclared(const Build *build, const Message *message, const char *name)
@@ -124,7 +153,8 @@ static void explain_undeclared(const Build *build, const Message *message, const
     else if (header)
         finding_help(finding, "it needs `#include <%s>`%s", header,
                      strchr(header, '.') ? "" : ", and `std::` before it");
-    else if (first.file == message->at.file && first.line && first.line < message->at.line)
+    else if (first.file == message->at.file && first.line && first.line < message->at.line &&
+             looks_declared(build, first))
         finding_help(finding, "the `%s` on line %d is out of reach here: a name lasts only until the `}` of its block",
                      name, first.line);
     else if (closest || offered)
@@ -154,7 +184,7 @@ static bool explain_by_rule(const Build *build, const Message *message)
     g_autofree char *name = message_capture(rule->pattern, whole);
     Location at = message->at;
     if (strstr(rule->pattern, "`;`") && at.line) at = end_of_previous_token(build, at);
-    if (strstr(rule->pattern, "`}`") && message->note_at.line) at = message->note_at;
+
     finding_help(add_error(build, at, rule->message, name), "%s", rule->help);
     return true;
 }
@@ -169,8 +199,8 @@ static void explain_verbatim(const Build *build, const Message *message)
 // Returns whether the error is one that no compiler would let pass.
 static bool explain_error(const Build *build, const Message *message)
 {
-    g_autofree char *header = message_capture(MISSING_HEADER, message->text);
-    g_autofree char *name = message_capture(UNDECLARED, message->text);
+    g_autofree char *header = missing_header(message);
+    g_autofree char *name = undeclared_name(build, message);
     if (header) {
         explain_missing_header(build, message->at, header);
         return false;
@@ -245,8 +275,10 @@ bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray 
     bool certain = false;
     for (guint i = 0; i < messages->len && findings->len < ERROR_LIMIT; i++) {
         const Message *message = messages->pdata[i];
-        if (!is_mistake(message) || message->in_entry) continue;
         bool is_first = findings->len == 0;
+        if (!is_mistake(message) || message->in_entry || (!is_first && !message->at.line)) continue;
+        Location at = strstr(message->text, "`}`") ? (Location){.file = message->at.file} : message->at;
+        if (is_first && check_braces(build, at)) return true;
         certain |= explain_error(build, message) && is_first;
         if (repeats_finding(findings)) g_ptr_array_remove_index(findings, findings->len - 1);
         // After a slip in the syntax, the compiler is guessing.
@@ -304,7 +336,12 @@ void explain_link(const Build *build, const Log *link)
         message_capture("undefined reference to [`'](?:[^('\\n<]*[ :])?(?:__device_stub__)?(\\w+)", text);
     g_autofree char *repeated =
         message_capture("multiple definition of [`'](?:[^('\\n<]*[ :])?(?:__device_stub__)?(\\w+)", text);
-    if (undefined) {
+    // cuBLAS's header adds this to the names that a program uses.
+    if (undefined && g_str_has_suffix(undefined, "_v2")) *strrchr(undefined, '_') = '\0';
+    if (undefined && g_str_has_prefix(undefined, "__device_builtin_variable_")) {
+        Location at = names_find(build->submission, strrchr(undefined, '_') + 1);
+        finding_help(add_error(build, at, "%s", BUILT_IN_ON_HOST), "%s", BUILT_IN_ON_HOST_HELP);
+    } else if (undefined) {
         explain_undefined(build, undefined);
     } else if (repeated) {
         finding_help(add_error(build, names_find(build->submission, repeated), "`%s` is defined in more than one file",

@@ -31,6 +31,8 @@ bool check_readable(const Build *build);
 const char *find_pasted_character(const char *mask);
 // Returns whether it found one.
 bool check_pasted_characters(const Build *build);
+// Returns whether a brace without a partner comes before `error`, the first error, and so explains it.
+bool check_braces(const Build *build, Location error);
 void check_old_habits(const Build *build);
 void check_warnings(const Build *build, const GPtrArray *messages);
 

@@ -2,12 +2,10 @@
 #include "compile/build.h"
 
 #include "base/code.h"
-#include "base/paths.h"
 
-static void add_guest_object(GStrvBuilder *command, const char *name)
+static void add_guest_object(GStrvBuilder *command, const Build *build, const char *name)
 {
-    g_autofree char *folder = paths_share("guest");
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *path = g_build_filename(build->guest, name, NULL);
     g_strv_builder_add(command, path);
 }
 
@@ -15,7 +13,7 @@ static void add_guest_object(GStrvBuilder *command, const char *name)
 static void add_gpu_runtime(GStrvBuilder *command, const Build *build)
 {
     static const char *const options[] = {"-lcublas", "-lcurand", "-lcufft", "-lcusparse", "-lcusolver"};
-    add_guest_object(command, "gpu_start.o");
+    add_guest_object(command, build, "gpu_start.o");
     if (build->options->entry)
         g_strv_builder_add_many(command, "--wrap=cudaLaunchKernel", "--wrap=__cudaLaunchKernel", NULL);
     g_strv_builder_addv(command, (const char **)build->toolchain->libraries);
@@ -33,9 +31,9 @@ static void add_inputs(GStrvBuilder *command, const Build *build, const GPtrArra
     // The first definition wins, so a main() in a lab's file is ignored.
     if (build->options->entry) {
         g_strv_builder_add(command, "--allow-multiple-definition");
-        add_guest_object(command, build->options->for_gpu ? "gpu_main.o" : "lab_main.o");
+        add_guest_object(command, build, build->options->for_gpu ? "gpu_main.o" : "lab_main.o");
     } else if (build->program->variant_count) {
-        add_guest_object(command, "variant_main.o");
+        add_guest_object(command, build, "variant_main.o");
     }
     for (guint i = 0; i < units->len; i++) {
         g_autofree char *object = g_strconcat(((Unit *)units->pdata[i])->stem, ".o", NULL);
@@ -44,8 +42,8 @@ static void add_inputs(GStrvBuilder *command, const Build *build, const GPtrArra
     if (build->options->for_gpu) {
         add_gpu_runtime(command, build);
     } else {
-        add_guest_object(command, "harness.o");
-        add_guest_object(command, "cudart.o");
+        add_guest_object(command, build, "harness.o");
+        add_guest_object(command, build, "cudart.o");
     }
     g_strv_builder_add_many(command, "-lstdc++", "-lm", NULL);
 }

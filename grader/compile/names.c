@@ -27,13 +27,14 @@ static const NameGroup LACKING_HEADERS[] = {
     {"cutlass/* cute/*", "CUTLASS"},
     {"mma.h", "tensor cores (WMMA)"},
     {"cuda_bf16.h cuda_fp8.h cuda_fp6.h cuda_fp4.h", "bfloat16 and narrower floating-point types"},
-    {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/*", "asynchronous copies, barriers and scans"},
+    {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/scan.h cooperative_groups/memcpy_async.h",
+     "asynchronous copies, barriers and scans"},
     {"cuda_gl_interop.h cuda_*_interop.h GL/* GLFW/* SDL*", "graphics"},
     {"texture_*.h surface_*.h cuda_texture_types.h channel_descriptor.h", "textures and surfaces"},
     {"cuda_occupancy.h cupti*.h cudaProfiler.h cudaTypedefs.h sm_*.h crt/*", "the CUDA Toolkit's own headers"},
     {"opencv*", "OpenCV"},
     {"mpi.h", "MPI"},
-    {"omp.h", "OpenMP"},
+
     {"torch/* ATen/*", "PyTorch"},
 };
 
@@ -45,7 +46,11 @@ static const NameGroup LACKING_NAMES[] = {
     {"cusolver*", "cuSOLVER"},
     {"cudnn*", "cuDNN"},
     {"nvrtc*", "run-time compilation (NVRTC)"},
-    {"omp_get_* omp_set_*", "OpenMP"},
+    {"omp_*", "OpenMP beyond one thread"},
+    {"__h*2* __half2* __h*_sat __h*_rn __*2half* h2sin h2cos h2exp h2log h2sqrt h2rsqrt h2rcp hsin hcos hrcp hfloor "
+     "hceil hrint htrunc hexp2 hexp10 hlog2 hlog10",
+     "this half-precision function"},
+    {"CUDART_*", "this constant"},
     {"texture tex1D* tex2D* tex3D* texCubemap* surface surf1D* surf2D* surf3D* cuda*Texture* cuda*Surface* cudaArray* "
      "cudaMallocArray cudaChannelFormat* cudaCreateChannelDesc cudaResourceDesc cudaReadMode*",
      "textures and surfaces"},
@@ -56,7 +61,7 @@ static const NameGroup LACKING_NAMES[] = {
      "CUcontext CUmodule "
      "CUfunction CUstream CU_* CUDA_SUCCESS CUDA_ERROR_*",
      "the driver API"},
-    {"this_grid grid_group this_multi_grid this_cluster cluster_group __cluster_dims__ labeled_partition "
+    {"this_multi_grid this_cluster cluster_group __cluster_dims__ labeled_partition "
      "binary_partition memcpy_async "
      "cudaLaunchCooperativeKernel*",
      "cooperative groups beyond a block"},

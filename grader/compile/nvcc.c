@@ -35,7 +35,7 @@ static Phase phase_of(char **step)
 static GPtrArray *ask_for_steps(const Build *build, GError **error)
 {
     const CompileOptions *options = build->options;
-    g_autofree char *compat = g_build_filename(build->toolchain->include, "compat", NULL);
+    g_autofree char *compat = g_build_filename(build->include, "compat", NULL);
     g_autofree char *architecture =
         g_strdup_printf("-arch=sm_%d", options->for_gpu && options->gpu_architecture ? options->gpu_architecture : 75);
     // The first two accept what clang does, so that a score does not depend on the compiler.

@@ -71,6 +71,50 @@ bool check_pasted_characters(const Build *build)
     return false;
 }
 
+static size_t indentation(const char *mask, const char *at)
+{
+    const char *line = at;
+    while (line > mask && line[-1] != '\n') line--;
+    size_t width = 0;
+    for (; *line == ' ' || *line == '\t'; line++) width += *line == '\t' ? 4 : 1;
+    return width;
+}
+
+// NULL if the braces pair up. A missing `}` belongs to the first `{` that a `}` further left seems to close.
+static const char *lone_brace(const char *mask)
+{
+    g_autoptr(GPtrArray) open = g_ptr_array_new();
+    const char *overrun = NULL;
+    for (const char *at = mask; (at = strpbrk(at, "{}")); at++) {
+        if (*at == '{') {
+            g_ptr_array_add(open, (char *)at);
+            continue;
+        }
+        if (open->len == 0) return at;
+        const char *partner = g_ptr_array_steal_index(open, open->len - 1);
+        if (!overrun && indentation(mask, at) < indentation(mask, partner)) overrun = partner;
+    }
+    if (open->len == 0) return NULL;
+    return overrun && overrun > (char *)open->pdata[0] ? overrun : open->pdata[open->len - 1];
+}
+
+bool check_braces(const Build *build, Location error)
+{
+    g_autofree char *mask = code_mask(submission_source(build->submission, error.file)->text);
+    // Where the preprocessor drops lines, counting braces proves nothing.
+    for (Directive directive = {0}; code_next_directive(mask, &directive);) {
+        if (g_str_has_prefix(directive.name, "el")) return false;
+        if (strcmp(directive.name, "if") == 0) return false;
+    }
+    const char *brace = lone_brace(mask);
+    Location at = brace ? code_location(mask, brace, error.file) : (Location){0};
+    if (!brace || (*brace == '{' && error.line && error.line < at.line)) return false;
+    Finding *finding = explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, at,
+                                   *brace == '{' ? "this `{` is never closed" : "this `}` closes nothing");
+    finding_help(finding, "%s", *brace == '{' ? "add its `}`" : "remove it, or add the `{` that is missing above it");
+    return true;
+}
+
 static void warn_of_habit(const Build *build, Location at, const char *message, const char *help)
 {
     Finding *finding = explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_WARNING, at, "%s", message);

@@ -11,6 +11,7 @@ typedef struct {
     const Source *source;
     int variant;
     char *text, *mask; // edited together
+    bool is_read_once;
 } Copy;
 
 static void overwrite(Copy *copy, const char *from, const char *to, const char *with)
@@ -135,25 +136,42 @@ static int included_file(const Source *source, const char *spelling)
     return -1;
 }
 
-// What takes a directive's place, or NULL to keep it.
-static char *restate(const Copy *copy, const Directive *directive)
+static bool is_namespaced(const Copy *copy)
 {
-    // A student's own #line would move every finding after it.
-    bool is_marker = !*directive->name && g_ascii_isdigit(copy->mask[directive->argument]);
-    if (is_marker || strcmp(directive->name, "line") == 0) return g_strdup("");
-    g_autofree char *spelling = code_included_name(copy->text, directive);
-    if (!spelling) return NULL;
+    return copy->variant >= 0 || copy->variant == EVERY_VARIANT;
+}
 
+static char *restate_include(const Copy *copy, char *spelling)
+{
     int file = included_file(copy->source, spelling);
+    if (is_namespaced(copy) && file == copy->build->edited_file) return g_strdup("#include CUGRADE_EDITED");
     if (file >= 0) {
-        g_autofree char *name = staged_name(copy->variant, file);
+        g_autofree char *name = staged_name(is_namespaced(copy) ? EVERY_VARIANT : copy->variant, file);
         return g_strdup_printf("#include \"%s\"", name);
     }
-    if (copy->variant >= 0) return g_strdup("");
-    // Whether or not such a file exists, the answer is the same.
-    if (g_path_is_absolute(spelling) || strstr(spelling, "..") || g_str_has_prefix(spelling, "cugrade"))
+    if (is_namespaced(copy)) return g_strdup("");
+    if (g_ascii_strcasecmp(spelling, "windows.h") == 0) return g_strdup("#include <windows.h>");
+
+    // The answer is the same whether or not such a file exists, or a toolkit has put its headers where clang looks.
+    bool leads_outside =
+        g_path_is_absolute(spelling) || strstr(spelling, "..") || g_str_has_prefix(spelling, "cugrade");
+    if (leads_outside || (copy->build->toolchain->kind == COMPILER_CLANG && names_lacking_header(spelling)))
         return g_strdup_printf("#include <" OUTSIDE_FOLDER "%s>", g_strdelimit(spelling, ">", '_'));
     return NULL;
+}
+
+// What takes a directive's place, or NULL to keep it.
+static char *restate(Copy *copy, const Directive *directive)
+{
+    const char *argument = copy->mask + directive->argument;
+    // A student's own #line would move every finding after it.
+    if (strcmp(directive->name, "line") == 0 || (!*directive->name && g_ascii_isdigit(*argument))) return g_strdup("");
+    if (is_namespaced(copy) && strcmp(directive->name, "pragma") == 0 && g_str_has_prefix(argument, "once")) {
+        copy->is_read_once = true;
+        return g_strdup("");
+    }
+    g_autofree char *spelling = code_included_name(copy->text, directive);
+    return spelling ? restate_include(copy, spelling) : NULL;
 }
 
 static void append_part(GString *staged, const Copy *copy, size_t from, size_t to, bool only_newlines)
@@ -163,19 +181,19 @@ static void append_part(GString *staged, const Copy *copy, size_t from, size_t t
     if (!only_newlines) g_string_append_len(staged, copy->text + from, (gssize)(to - from));
 }
 
-static bool stage_file(const Build *build, int variant, int file, const char *text, GError **error)
+bool stage_file(const Build *build, int variant, int file, const char *text, GError **error)
 {
-    Copy copy = {build, submission_source(build->submission, file), variant, code_without_comments(text),
-                 code_mask(text)};
+    Copy copy = {build,           submission_source(build->submission, file),
+                 variant,         code_without_comments(text),
+                 code_mask(text), false};
     join_launch_brackets(&copy);
     drop_window_commands(&copy);
     spoil_pasted_characters(&copy);
-    if (variant >= 0) {
+    if (is_namespaced(&copy)) {
         drop_c_linkage(&copy);
         end_main(&copy);
     }
 
-    // gcc takes two files with the same text for one, so the first line differs between copies.
     g_autoptr(GString) staged = g_string_new(NULL);
     append_line_directive(staged, variant, build->program->files->names->pdata[file]);
     size_t done = 0;
@@ -188,19 +206,32 @@ static bool stage_file(const Build *build, int variant, int file, const char *te
     }
     append_part(staged, &copy, done, strlen(copy.text), drops_code);
     g_string_append_c(staged, '\n');
+    if (copy.is_read_once) {
+        // Once for each variant, that is.
+        g_autofree char *guard = g_strdup_printf("#ifndef CUGRADE_ONCE%d\n#define CUGRADE_ONCE%d\n", file, file);
+        g_string_append(g_string_prepend(staged, guard), "#endif\n");
+    }
     g_free(copy.text);
     g_free(copy.mask);
     g_autofree char *name = staged_name(variant, file);
     return build_write(build, name, staged->str, error);
 }
 
-bool stage_sources(const Build *build, int variant, int edited, const char *text, GError **error)
+bool stage_sources(const Build *build, int variant, GError **error)
 {
-    for (int file = 0; file < (int)build->submission->sources->len; file++) {
-        const char *own = text && file == edited ? text : submission_source(build->submission, file)->text;
-        if (!stage_file(build, variant, file, own, error)) return false;
-    }
+    for (int file = 0; file < (int)build->submission->sources->len; file++)
+        if (!stage_file(build, variant, file, submission_source(build->submission, file)->text, error)) return false;
     return true;
+}
+
+void stage_append_variant(const Build *build, GString *unit, int variant, int file)
+{
+    g_autofree char *edited = staged_name(variant, build->edited_file);
+    g_string_append_printf(unit, "#define CUGRADE_EDITED \"%s\"\n", edited);
+    stage_append_include(unit, file == build->edited_file ? variant : EVERY_VARIANT, file);
+    g_string_append(unit, "#undef CUGRADE_EDITED\n");
+    for (guint i = 0; i < build->submission->sources->len; i++)
+        g_string_append_printf(unit, "#undef CUGRADE_ONCE%u\n", i);
 }
 
 void stage_append_entry(GString *unit, int variant, const Signature *entry, const char *head)

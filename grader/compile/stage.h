@@ -3,11 +3,15 @@
 
 #include "compile/build.h"
 
-// Stages every source. `text` replaces that of the source `edited`, unless it is NULL.
-// A variant's copies are fit to be included inside a namespace.
-bool stage_sources(const Build *build, int variant, int edited, const char *text, GError **error);
-// As a variant: the preprocessor's lines alone. Including these ahead of the variants brings in the system's headers.
-enum { DIRECTIVES_VARIANT = -2 };
+// A file is staged for a variant, for NO_VARIANT, or as one of these.
+enum {
+    EVERY_VARIANT = -2, // a file that no variant edits, fit like theirs to be included inside a namespace
+    DIRECTIVES_VARIANT =
+        -3, // the preprocessor's lines alone, which bring in the system's headers ahead of the variants
+};
+
+bool stage_file(const Build *build, int variant, int file, const char *text, GError **error);
+bool stage_sources(const Build *build, int variant, GError **error);
 
 // An include that leads out of the submission is redirected into this folder, which does not exist.
 #define OUTSIDE_FOLDER "cugrade-outside/"
@@ -16,6 +20,8 @@ enum { DIRECTIVES_VARIANT = -2 };
 #define NO_C_LINKAGE "cugrade_C"
 
 void stage_append_include(GString *unit, int variant, int file);
+// The same for a variant, which may include its edited file by way of others.
+void stage_append_variant(const Build *build, GString *unit, int variant, int file);
 // Appends a C function that calls the lab's. `head` is its text up to the last parameter, the array of arguments.
 void stage_append_entry(GString *unit, int variant, const Signature *entry, const char *head);
 

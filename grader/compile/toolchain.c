@@ -139,16 +139,23 @@ static bool learn_link_command(Toolchain *toolchain, const char *driver, const c
 }
 
 // The parts of the installation that `program` belongs to. Never all of it, which may be /usr and hold our solutions.
-static void add_installation(GStrvBuilder *readable, const char *program)
+static void add_parts(GStrvBuilder *readable, const char *program)
 {
-    static const char *const parts[] = {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets"};
-    g_autofree char *real = realpath(program, NULL);
-    g_autofree char *root = g_canonicalize_filename("../..", real ? real : program);
+    static const char *const parts[] = {"bin", "include", "lib", "lib64", "libexec/gcc", "nvvm", "targets"};
+    g_autofree char *root = g_canonicalize_filename("../..", program);
     if (strcmp(root, "/usr") == 0 || strcmp(root, "/") == 0) return;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *folder = g_build_filename(root, parts[i], NULL);
         if (g_file_test(folder, G_FILE_TEST_IS_DIR)) g_strv_builder_add(readable, folder);
     }
+}
+
+// Commands name /usr/local/cuda, which is a link, so both ways to the files must be open.
+static void add_installation(GStrvBuilder *readable, const char *program)
+{
+    g_autofree char *real = realpath(program, NULL);
+    if (real) add_parts(readable, real);
+    add_parts(readable, program);
 }
 
 static char **ask_nvcc(const Toolchain *nvcc, const char *const *options, GError **error)
@@ -236,7 +243,7 @@ static char **without_repeats(GStrvBuilder *builder)
 
 static bool learn(Toolchain *toolchain, GError **error)
 {
-    g_autofree char *guest = paths_share("guest");
+    const char *guest = toolchain->guest = paths_share("guest");
     g_autofree char *include = g_build_filename(guest, "include", NULL);
     toolchain->include = realpath(include, NULL);
     g_autofree char *version_header = g_build_filename(guest, "toolkit_version.h", NULL);

@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     char *path;
     char *cache;          // a folder for what is learned about this compiler; it may not exist or be writable
+    char *guest;          // what is linked into a program
     char *include;        // our headers
     char *version_header; // tells the stand-in which toolkit's structures a program uses
     char **readable;      // the folders that it may read

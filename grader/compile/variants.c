@@ -14,7 +14,6 @@ enum { LARGEST_GROUP = 128, SMALLEST_GROUP = 24, CPU_TIME_FACTOR = 3 };
 
 typedef struct {
     Build build;
-    int file;
     const GPtrArray *texts;
     GString *save_macros, *restore_macros;
     GPtrArray *compiled; // Unit *
@@ -56,16 +55,16 @@ static bool stage_copies(Batch *batch, GError **error)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int file = 0; file < (int)submission->sources->len; file++)
         note_macros(batch, submission_source(submission, file)->text, seen);
-    int expected = imbalance(submission_source(submission, batch->file)->text);
+    int expected = imbalance(submission_source(submission, batch->build.edited_file)->text);
     for (int variant = 0; variant < (int)batch->texts->len; variant++) {
         const char *text = batch->texts->pdata[variant];
         if (imbalance(text) != expected) continue;
         batch->build.program->variant_compiled[variant] = true;
         note_macros(batch, text, seen);
-        if (!stage_sources(&batch->build, variant, batch->file, text, error)) return false;
+        if (!stage_file(&batch->build, variant, batch->build.edited_file, text, error)) return false;
     }
-    return stage_sources(&batch->build, DIRECTIVES_VARIANT, 0, NULL, error) &&
-           stage_sources(&batch->build, NO_VARIANT, 0, NULL, error);
+    return stage_sources(&batch->build, EVERY_VARIANT, error) &&
+           stage_sources(&batch->build, DIRECTIVES_VARIANT, error) && stage_sources(&batch->build, NO_VARIANT, error);
 }
 
 // The lab's function is in the first file; main() is in whichever defines it.
@@ -87,7 +86,7 @@ static const char CALL_MAIN[] = "static inline int cugrade_start(int (*start)(),
 static void append_copy(const Batch *batch, GString *text, int variant, int file, bool with_entry)
 {
     g_string_append_printf(text, "%snamespace cugrade_copy%d {\n", batch->save_macros->str, variant);
-    stage_append_include(text, variant, file);
+    stage_append_variant(&batch->build, text, variant, file);
     g_string_append(text, batch->restore_macros->str);
     g_autofree char *head = g_strdup_printf("cugrade_entry%d(int cugrade_count, ", variant);
     if (with_entry && batch->build.options->entry)
@@ -235,11 +234,12 @@ Program *compile_variants(const Submission *submission, int file, const GPtrArra
     g_autoptr(GString) save_macros = g_string_new(NULL);
     g_autoptr(GString) restore_macros = g_string_new(NULL);
     g_autoptr(GPtrArray) compiled = units_new();
-    Batch batch = {.file = file, texts, save_macros, restore_macros, compiled};
+    Batch batch = {.texts = texts, save_macros, restore_macros, compiled};
     if (!build_start(&batch.build, submission, options, error)) return NULL;
     g_autoptr(Program) program = batch.build.program;
     program->variant_count = (int)texts->len;
     program->variant_compiled = g_new0(bool, texts->len + 1);
+    batch.build.edited_file = file;
     batch.build.cpu_seconds *= CPU_TIME_FACTOR;
     return compile_copies(&batch, error) ? g_steal_pointer(&program) : NULL;
 }

@@ -1,14 +1,29 @@
 // Names that old tutorials use and that CUDA has dropped. Both compilers read this before a submission.
+// They are templates, so that a declaration in an older toolkit or in the program itself wins.
 #pragma once
 
 #ifdef __CUDACC__
-#define cudaThreadSynchronize() cudaDeviceSynchronize()
-#define cudaThreadExit() cudaDeviceReset()
-#define __shfl(...) __shfl_sync(__activemask(), __VA_ARGS__)
-#define __shfl_up(...) __shfl_up_sync(__activemask(), __VA_ARGS__)
-#define __shfl_down(...) __shfl_down_sync(__activemask(), __VA_ARGS__)
-#define __shfl_xor(...) __shfl_xor_sync(__activemask(), __VA_ARGS__)
-#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
-#define __all(predicate) __all_sync(__activemask(), predicate)
-#define __any(predicate) __any_sync(__activemask(), predicate)
+// Which of these come unasked differs between compilers and releases.
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define cudaThreadSynchronize cudaDeviceSynchronize
+#define cudaThreadExit cudaDeviceReset
+
+#define CUGRADE_WITHOUT_MASK(name)                                                                       \
+    template <class... T>                                                                                \
+    static __device__ __forceinline__ auto name(T... arguments)->decltype(name##_sync(0U, arguments...)) \
+    {                                                                                                    \
+        return name##_sync(__activemask(), arguments...);                                                \
+    }
+CUGRADE_WITHOUT_MASK(__shfl)
+CUGRADE_WITHOUT_MASK(__shfl_up)
+CUGRADE_WITHOUT_MASK(__shfl_down)
+CUGRADE_WITHOUT_MASK(__shfl_xor)
+CUGRADE_WITHOUT_MASK(__ballot)
+CUGRADE_WITHOUT_MASK(__all)
+CUGRADE_WITHOUT_MASK(__any)
+#undef CUGRADE_WITHOUT_MASK
 #endif

@@ -1,0 +1,268 @@
+// Half precision. A double holds any sum or product of halves exactly, so arithmetic is done there and rounded once.
+#pragma once
+
+#include "cuda_runtime.h"
+
+#include <type_traits>
+
+struct __half_raw {
+    unsigned short x;
+};
+
+#ifdef __CUDA_ARCH__
+static CUGRADE_DEVICE unsigned short cugrade_to_half(double value)
+{
+    unsigned short bits;
+    asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+    return bits;
+}
+static CUGRADE_DEVICE float cugrade_from_half(unsigned short bits)
+{
+    float value;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+    return value;
+}
+#else
+static CUGRADE_BOTH unsigned short cugrade_to_half(double value)
+{
+    if (value != value) return 0x7FFF;
+    int sign = __builtin_signbit(value) ? 0x8000 : 0;
+    double size = __builtin_fabs(value);
+    if (size >= 65520) return sign | 0x7C00;
+    // Rounding up from the largest fraction carries into the exponent.
+    int exponent = size < 0x1p-14 ? -14 : __builtin_ilogb(size);
+    return sign | (((exponent + 14) << 10) + (int)__builtin_nearbyint(__builtin_ldexp(size, 10 - exponent)));
+}
+
+static CUGRADE_BOTH float cugrade_from_half(unsigned short bits)
+{
+    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    float size = exponent ? __builtin_ldexpf(1024 + fraction, exponent - 25) : __builtin_ldexpf(fraction, -24);
+    if (exponent == 31) size = fraction ? __builtin_nanf("") : __builtin_huge_valf();
+    return bits >> 15 ? -size : size;
+}
+#endif
+
+struct __align__(2) __half
+{
+    unsigned short cugrade_bits;
+
+    __half() = default;
+    CUGRADE_BOTH __half(__half_raw raw) : cugrade_bits(raw.x)
+    {
+    }
+    template <class T, class = std::enable_if_t<std::is_arithmetic<T>::value>>
+    CUGRADE_BOTH __half(T value) : cugrade_bits(cugrade_to_half((double)value))
+    {
+    }
+    CUGRADE_BOTH operator float() const
+    {
+        return cugrade_from_half(cugrade_bits);
+    }
+    CUGRADE_BOTH operator __half_raw() const
+    {
+        return {cugrade_bits};
+    }
+};
+
+struct __align__(4) __half2
+{
+    __half x, y;
+
+    __half2() = default;
+    CUGRADE_BOTH __half2(__half low, __half high) : x(low), y(high)
+    {
+    }
+};
+
+typedef __half half;
+typedef __half2 half2;
+
+static CUGRADE_BOTH __half __float2half(float x)
+{
+    return x;
+}
+static CUGRADE_BOTH __half __float2half_rn(float x)
+{
+    return x;
+}
+static CUGRADE_BOTH __half __double2half(double x)
+{
+    return x;
+}
+static CUGRADE_BOTH __half __int2half_rn(int x)
+{
+    return x;
+}
+static CUGRADE_BOTH float __half2float(__half x)
+{
+    return x;
+}
+static CUGRADE_BOTH int __half2int_rn(__half x)
+{
+    return (int)__builtin_rintf(x);
+}
+static CUGRADE_BOTH int __half2int_rz(__half x)
+{
+    return (int)(float)x;
+}
+static CUGRADE_BOTH unsigned short __half_as_ushort(__half x)
+{
+    return x.cugrade_bits;
+}
+static CUGRADE_BOTH short __half_as_short(__half x)
+{
+    return (short)x.cugrade_bits;
+}
+static CUGRADE_BOTH __half __ushort_as_half(unsigned short bits)
+{
+    return __half_raw{bits};
+}
+static CUGRADE_BOTH __half __short_as_half(short bits)
+{
+    return __half_raw{(unsigned short)bits};
+}
+
+static CUGRADE_BOTH __half2 make_half2(__half low, __half high)
+{
+    return {low, high};
+}
+static CUGRADE_BOTH __half2 __halves2half2(__half low, __half high)
+{
+    return {low, high};
+}
+static CUGRADE_BOTH __half2 __floats2half2_rn(float low, float high)
+{
+    return {low, high};
+}
+static CUGRADE_BOTH __half2 __half2half2(__half x)
+{
+    return {x, x};
+}
+static CUGRADE_BOTH __half2 __float2half2_rn(float x)
+{
+    return {x, x};
+}
+static CUGRADE_BOTH __half2 __float22half2_rn(float2 pair)
+{
+    return {pair.x, pair.y};
+}
+static CUGRADE_BOTH float2 __half22float2(__half2 pair)
+{
+    return make_float2(pair.x, pair.y);
+}
+static CUGRADE_BOTH __half __low2half(__half2 pair)
+{
+    return pair.x;
+}
+static CUGRADE_BOTH __half __high2half(__half2 pair)
+{
+    return pair.y;
+}
+static CUGRADE_BOTH float __low2float(__half2 pair)
+{
+    return pair.x;
+}
+static CUGRADE_BOTH float __high2float(__half2 pair)
+{
+    return pair.y;
+}
+
+#define CUGRADE_HALF_ARITHMETIC(name, name2, sign)                       \
+    static CUGRADE_BOTH __half name(__half a, __half b)                  \
+    {                                                                    \
+        return (double)(float)a sign(double)(float) b;                   \
+    }                                                                    \
+    static CUGRADE_BOTH __half2 name2(__half2 a, __half2 b)              \
+    {                                                                    \
+        return {name(a.x, b.x), name(a.y, b.y)};                         \
+    }                                                                    \
+    static CUGRADE_BOTH __half operator sign(__half a, __half b)         \
+    {                                                                    \
+        return name(a, b);                                               \
+    }                                                                    \
+    static CUGRADE_BOTH __half2 operator sign(__half2 a, __half2 b)      \
+    {                                                                    \
+        return name2(a, b);                                              \
+    }                                                                    \
+    static CUGRADE_BOTH __half &operator sign##=(__half &a, __half b)    \
+    {                                                                    \
+        return a = name(a, b);                                           \
+    }                                                                    \
+    static CUGRADE_BOTH __half2 &operator sign##=(__half2 &a, __half2 b) \
+    {                                                                    \
+        return a = name2(a, b);                                          \
+    }
+CUGRADE_HALF_ARITHMETIC(__hadd, __hadd2, +)
+CUGRADE_HALF_ARITHMETIC(__hsub, __hsub2, -)
+CUGRADE_HALF_ARITHMETIC(__hmul, __hmul2, *)
+CUGRADE_HALF_ARITHMETIC(__hdiv, __h2div, /)
+#undef CUGRADE_HALF_ARITHMETIC
+
+#define CUGRADE_HALF_COMPARISON(name, sign)           \
+    static CUGRADE_BOTH bool name(__half a, __half b) \
+    {                                                 \
+        return (float)a sign(float) b;                \
+    }
+CUGRADE_HALF_COMPARISON(__heq, ==)
+CUGRADE_HALF_COMPARISON(__hlt, <)
+CUGRADE_HALF_COMPARISON(__hle, <=)
+CUGRADE_HALF_COMPARISON(__hgt, >)
+CUGRADE_HALF_COMPARISON(__hge, >=)
+#undef CUGRADE_HALF_COMPARISON
+
+static CUGRADE_BOTH bool __hne(__half a, __half b)
+{
+    return __hlt(a, b) || __hgt(a, b);
+}
+static CUGRADE_BOTH bool __hisnan(__half x)
+{
+    return !__heq(x, x);
+}
+static CUGRADE_BOTH __half __hneg(__half x)
+{
+    return -(float)x;
+}
+static CUGRADE_BOTH __half operator-(__half x)
+{
+    return __hneg(x);
+}
+static CUGRADE_BOTH __half __habs(__half x)
+{
+    return __builtin_fabsf(x);
+}
+static CUGRADE_BOTH __half __hmin(__half a, __half b)
+{
+    return __builtin_fminf(a, b);
+}
+static CUGRADE_BOTH __half __hmax(__half a, __half b)
+{
+    return __builtin_fmaxf(a, b);
+}
+static CUGRADE_BOTH __half __hfma(__half a, __half b, __half c)
+{
+    return (double)(float)a * (float)b + (float)c;
+}
+static CUGRADE_BOTH __half2 __hfma2(__half2 a, __half2 b, __half2 c)
+{
+    return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+}
+
+#ifdef __CUDA__
+static CUGRADE_DEVICE __half hsqrt(__half x)
+{
+    return sqrtf(x);
+}
+static CUGRADE_DEVICE __half hrsqrt(__half x)
+{
+    return rsqrtf(x);
+}
+static CUGRADE_DEVICE __half hexp(__half x)
+{
+    return expf(x);
+}
+static CUGRADE_DEVICE __half hlog(__half x)
+{
+    return logf(x);
+}
+#endif
