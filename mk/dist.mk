@@ -24,3 +24,5 @@ dist: $(STATIC)/cugrade $(BUILD)/cugrade.1
 	@sh packaging/notices $<.map $(STATIC)/$(DIST_NAME)/licenses
 	@tar -C $(STATIC) --sort=name --owner=0 --group=0 --mode=u=rwX,go=rX -czf $(BUILD)/$(DIST_NAME).tar.gz $(DIST_NAME)
 	@echo $(BUILD)/$(DIST_NAME).tar.gz
+
+$(BUILD)/tests/unit/static_test: $(BUILD)/packaging/static.o
