@@ -27,7 +27,7 @@ START_TEST(random_bytes_convert_alike)
         int size = g_rand_int_range(random, 0, sizeof bytes + 1);
         // Often the first byte of a surrogate.
         for (int i = 0; i < size; i++)
-            bytes[i] = g_rand_boolean(random) ? g_rand_int(random) : g_rand_int_range(random, 0xD8, 0xE0);
+            bytes[i] = g_rand_boolean(random) ? g_rand_int_range(random, 0, 256) : g_rand_int_range(random, 0xD8, 0xE0);
         g_autoptr(GBytes) text = convert_both_ways(bytes, size, "UTF-8", encodings[_i]);
         if (!text || g_bytes_get_size(text) == 0) continue;
         converted++;
