@@ -130,6 +130,15 @@ static void hide_case(char **sizes, char **outcome)
     g_clear_pointer(outcome, g_free);
 }
 
+static void shorten_deduction(Result *result, const char *case_name)
+{
+    g_autofree char *opening = g_strdup_printf("case `%s`", case_name);
+    for (guint i = 0; i < result->deductions->len; i++) {
+        char *reason = g_array_index(result->deductions, Deduction, i).reason;
+        if (g_str_has_prefix(reason, opening)) reason[strlen(opening)] = '\0';
+    }
+}
+
 // A hidden case keeps its name, its points and whether it passed.
 static void hide_case_details(Result *result)
 {
@@ -137,6 +146,7 @@ static void hide_case_details(Result *result)
         CaseResult *hidden = &g_array_index(result->cases, CaseResult, i);
         if (!hidden->hidden) continue;
         hide_case(&hidden->sizes, &hidden->outcome);
+        shorten_deduction(result, hidden->name);
         if (result->picture && g_strcmp0(result->picture->case_name, hidden->name) == 0) {
             g_clear_pointer(&result->picture, picture_free);
             g_clear_pointer(&result->output, g_free);

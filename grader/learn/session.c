@@ -257,6 +257,7 @@ bool session_run(const GPtrArray *labs, int first, const GradeOptions *options, 
     keyboard_open();
     bool ended_well = run_loop(&session, error);
     keyboard_close();
+    if (ended_well) puts("Your place is saved.");
 
     g_clear_pointer(&session.result, result_free);
     char *texts[] = {session.file, session.news, session.problem, session.graded, session.seen};

@@ -42,7 +42,7 @@ static bool print_edge_above(Terminal *terminal, const PictureView *view, int ro
     }
     if (!any) return false;
     terminal_pad(terminal, MARGIN);
-    terminal_print(terminal, STYLE_FAINT, "%s", line->str);
+    terminal_print(terminal, STYLE_FAINT, "%s", g_strchomp(line->str));
     terminal_end_line(terminal);
     return true;
 }
