@@ -1,6 +1,11 @@
 // All that nvcc gives a .cu file without being asked. clang reads it from a precompiled header.
 #pragma once
 
+// The helpers of NVIDIA's samples, which many tutorials copy, look for these.
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__
+
 #include "cuda_runtime_api.h"
 #include "vector_types.h"
 

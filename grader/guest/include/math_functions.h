@@ -208,7 +208,16 @@ static CUGRADE_DEVICE void __sincosf(float x, float *sine, float *cosine)
 #undef CUGRADE_COMPOSED
 #endif
 
+// std::sqrt and std::fma are written with built-ins that would become calls. Ours are single instructions.
+#ifdef __CUDA_ARCH__
+#define __builtin_sqrt ::sqrt
+#define __builtin_sqrtf ::sqrtf
+#define __builtin_fmaf ::fmaf
+#endif
 #include <math.h>
+#undef __builtin_sqrt
+#undef __builtin_sqrtf
+#undef __builtin_fmaf
 
 #ifdef __CUDA__
 static CUGRADE_INLINE float rsqrtf(float x)
