@@ -11,8 +11,10 @@ typedef struct {
     json_t *json;    // standard output parsed, or NULL if it is not JSON
 } CliRun;
 
+#define CUGRADE_PATH (BUILD_ROOT "/cugrade")
+
 // CUGRADE("grade", "3", "x.cu", "--format", "json")
-#define CUGRADE(...) cli_run((const char *[]){BUILD_ROOT "/cugrade", __VA_ARGS__, NULL}, NULL)
+#define CUGRADE(...) cli_run((const char *[]){CUGRADE_PATH, __VA_ARGS__, NULL}, NULL)
 // Any other program, found on PATH: COMMAND_RUN("patch", "x.cu", "x.patch"), COMMAND_RUN("env", "A=1", ...).
 #define COMMAND_RUN(...) cli_run((const char *[]){__VA_ARGS__, NULL}, NULL)
 
