@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "batch/gradescope_export.h"
 
+// More folders and sources than one student's project has at its top.
+enum { PROJECT_ENTRY_COUNT = 16 };
+
 typedef struct {
     Class *class;
     char *wrapper; // "" or "folder/"
@@ -76,14 +79,15 @@ static bool holds_class(GHashTable *names, const char *stub_name)
 {
     static const char *const project_folders[] = {"student_template/", "src/", "include/", "build/", NULL};
     int likely = 0, folders = 0;
+    bool in_project = false;
     g_autofree const char **list = (const char **)g_hash_table_get_keys_as_array(names, NULL);
     for (const char **name = list; *name; name++) {
         if (lms_that_fits(*name) != LMS_NONE) return true;
-        if (g_str_equal(*name, stub_name) || g_strv_contains(project_folders, *name)) return false;
+        in_project = in_project || g_str_equal(*name, stub_name) || g_strv_contains(project_folders, *name);
         folders += g_str_has_suffix(*name, "/");
         likely += g_str_has_suffix(*name, "/") || entry_kind(*name) == FILE_SOURCE || entry_kind(*name) == FILE_ARCHIVE;
     }
-    return likely > 1 || folders == 1;
+    return in_project ? likely > PROJECT_ENTRY_COUNT : likely > 1 || folders == 1;
 }
 
 static Lms commonest_lms(GHashTable *names)

@@ -96,8 +96,9 @@ static bool gather(Collector *collector, const HandedIn *handed_in, int depth, G
     if (upload->problem && (kind == FILE_SOURCE || kind == FILE_ARCHIVE))
         return fail(error, "%s %s", handed_in->path, upload->problem);
     if (upload->problem || kind == FILE_OTHER) {
-        g_ptr_array_add(collector->others, upload->problem ? g_strdup_printf("%s (which %s)", handed_in->path, upload->problem)
-                                                           : g_strdup(handed_in->path));
+        g_ptr_array_add(collector->others, upload->problem
+                                               ? g_strdup_printf("%s (which %s)", handed_in->path, upload->problem)
+                                               : g_strdup(handed_in->path));
         return true;
     }
     g_autoptr(GBytes) bytes = upload_bytes(upload, error);
@@ -148,7 +149,8 @@ static bool write_file(const char *folder, const char *name, GBytes *bytes, GErr
 static int compare_newest_first(const void *a, const void *b)
 {
     const OwnFile *first = *(OwnFile *const *)a, *second = *(OwnFile *const *)b;
-    return first->number != second->number ? (first->number < second->number ? 1 : -1) : strcmp(first->path, second->path);
+    return first->number != second->number ? (first->number < second->number ? 1 : -1)
+                                           : strcmp(first->path, second->path);
 }
 
 static bool write_all(Collector *collector, GError **error)
@@ -168,7 +170,8 @@ static bool write_all(Collector *collector, GError **error)
             continue;
         }
         collector->total_size += g_bytes_get_size(file->bytes);
-        if (collector->total_size > TOTAL_SIZE_LIMIT) return fail(error, "the sources are larger than the limit of 32 MiB");
+        if (collector->total_size > TOTAL_SIZE_LIMIT)
+            return fail(error, "the sources are larger than the limit of 32 MiB");
         if (!write_file(collector->folder, file->path, file->bytes, error)) return false;
         g_hash_table_insert(written, g_strdup(file->path), file);
     }
@@ -287,7 +290,8 @@ static const OwnFile *choose_file(Collector *collector, GError **error)
     if (named_count == 1) g_ptr_array_remove(candidates, named);
     g_autofree char *list = list_files(candidates);
     if (named_count != 1) {
-        fail(error, "%s %s(): %s", defined ? "several files define" : "no file defines", collector->lab->signature.name, list);
+        fail(error, "%s %s(): %s", defined ? "several files define" : "no file defines", collector->lab->signature.name,
+             list);
         return NULL;
     }
     if (defined) collector->student->rivals = g_steal_pointer(&list);

@@ -5,7 +5,8 @@
 #include "lab/lab.h"
 
 // Fills the empty `folder` with that file and its headers, and sets the student's `file` and its hashes. Where there is
-// no such file, or it is in doubt, `folder` gets all their sources. It changes the working folder, so call it in a worker.
+// no such file, or it is in doubt, `folder` gets all their sources. It changes the working folder, so call it in a
+// worker.
 void collect_sources(Student *student, const Lab *lab, const char *folder);
 
 // Reads the collected file, with `folder` as the working folder so that reports show the student's own paths.

@@ -6,7 +6,7 @@
 #include "batch/sheet.h"
 
 // Headings, as sheet_cell_is() compares them.
-#define LOGIN_HEADINGS                                                                                           \
+#define LOGIN_HEADINGS                                                                                             \
     "sisuserid|sisloginid|integrationid|username|login|userid|netid|orgdefinedid|studentid|studentnumber|idnumber" \
     "|sid|email|emailaddress|githubusername|rosteridentifier|studentrepositoryname"
 #define NAME_HEADINGS "student|name|fullname|studentname"
@@ -346,7 +346,8 @@ static char *fill_cell(Gradebook *book, const Student *student)
 {
     int row = row_of(book, student);
     if (row == DIRECTORY_NOBODY) return g_strdup("is not in the sheet");
-    if (row == DIRECTORY_SEVERAL) return g_strdup("cannot be told from a namesake in the sheet; enter the grade by hand");
+    if (row == DIRECTORY_SEVERAL)
+        return g_strdup("cannot be told from a namesake in the sheet; enter the grade by hand");
     const char *old = sheet_cell(book->sheet, row, book->column);
     double old_grade, maximum;
     bool had_grade = sheet_number(old, &old_grade);
@@ -356,7 +357,8 @@ static char *fill_cell(Gradebook *book, const Student *student)
 
     double grade = student->score * maximum / LAB_MAX_SCORE;
     sheet_set_number(book->sheet, row, book->column, grade);
-    return had_grade && !G_APPROX_VALUE(old_grade, grade, 0.00501) ? g_strdup_printf("had %s, now replaced", old) : NULL;
+    return had_grade && !G_APPROX_VALUE(old_grade, grade, 0.00501) ? g_strdup_printf("had %s, now replaced", old)
+                                                                   : NULL;
 }
 
 GBytes *gradebook_fill(Gradebook *book, const GPtrArray *students, GPtrArray *remarks)

@@ -11,8 +11,9 @@ static const char *const lms_patterns[LMS_NONE] = {
                         "(?: - (?<file>.*))?$",
     [LMS_GRADESCOPE] = "^(?<name>submission_\\d+)$",
     // A group's name may end in a small number, as "team_4" does.
-    [LMS_CANVAS] = "^(?:(?<late>LATE_)?anon_(?<anonymous>[A-Za-z0-9]{5})|(?<name>\\w*?(?:_\\d\\d?(?=(?:_\\d{3,}){2}_))?)_"
-                   "(?<also_late>(?i)LATE_)?(?<id>\\d+))_(?:(?<upload>\\d+)_|(?=(?:text|link)\\.html$))(?<file>.+)$",
+    [LMS_CANVAS] =
+        "^(?:(?<late>LATE_)?anon_(?<anonymous>[A-Za-z0-9]{5})|(?<name>\\w*?(?:_\\d\\d?(?=(?:_\\d{3,}){2}_))?)_"
+        "(?<also_late>(?i)LATE_)?(?<id>\\d+))_(?:(?<upload>\\d+)_|(?=(?:text|link)\\.html$))(?<file>.+)$",
 };
 
 static GRegex *compiled(GRegex **regex, const char *pattern)
@@ -65,9 +66,10 @@ char *entry_path_clean(const char *raw)
 bool entry_is_clutter(const char *path)
 {
     static GRegex *clutter;
-    return g_regex_match(compiled(&clutter, "(^|/)(__MACOSX|CMakeFiles|node_modules|Thumbs\\.db|desktop\\.ini|\\._[^/]*"
-                                            "|\\.(DS_Store|git\\w*|svn|hg|vs|vscode|idea|cache|history|ipynb_checkpoints))"
-                                            "(/|$)"),
+    return g_regex_match(compiled(&clutter,
+                                  "(^|/)(__MACOSX|CMakeFiles|node_modules|Thumbs\\.db|desktop\\.ini|\\._[^/]*"
+                                  "|\\.(DS_Store|git\\w*|svn|hg|vs|vscode|idea|cache|history|ipynb_checkpoints))"
+                                  "(/|$)"),
                          path, 0, NULL);
 }
 
@@ -118,9 +120,10 @@ static char *brightspace_time(const char *text)
     static const char months[] = "jan feb mar apr may jun jul aug sep oct nov dec";
     g_autofree char *lower = g_ascii_strdown(text, -1);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(compiled(&date, "(?J)^(?:(?<month>[a-z]{3})[a-z.]* (?<day>\\d\\d?)|(?<day>\\d\\d?) (?<month>[a-z]{3})"
-                                       "[a-z.]*),? (?<year>\\d{4}),? (?<hour>\\d\\d?)[:_.]?(?<minute>\\d\\d)"
-                                       "(?:\\h?(?<half>[ap])\\.?m\\.?)?$"),
+    if (!g_regex_match(compiled(&date,
+                                "(?J)^(?:(?<month>[a-z]{3})[a-z.]* (?<day>\\d\\d?)|(?<day>\\d\\d?) (?<month>[a-z]{3})"
+                                "[a-z.]*),? (?<year>\\d{4}),? (?<hour>\\d\\d?)[:_.]?(?<minute>\\d\\d)"
+                                "(?:\\h?(?<half>[ap])\\.?m\\.?)?$"),
                        lower, 0, &match))
         return g_strdup("");
     g_autofree char *month = matched(match, "month"), *half = matched(match, "half");
@@ -203,6 +206,6 @@ char *entry_before_renaming(const char *path)
 {
     static GRegex *suffix;
     return g_regex_replace_literal(
-        compiled(&suffix, "(?<=[^/])-(\\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\\.[^./]+$)"), path, -1, 0, "",
-        0, NULL);
+        compiled(&suffix, "(?<=[^/])-(\\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\\.[^./]+$)"), path, -1, 0,
+        "", 0, NULL);
 }

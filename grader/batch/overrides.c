@@ -64,7 +64,8 @@ static bool read_row(const Sheet *sheet, int row, Directory *people, const GPtrA
     if ((!*who && !*score) || is_header(sheet, row, NULL)) return true;
 
     int index = find_student(people, who);
-    if (index == DIRECTORY_NOBODY) return fail(error, "nobody in this class is \"%s\"; use a name from grades.csv", who);
+    if (index == DIRECTORY_NOBODY)
+        return fail(error, "nobody in this class is \"%s\"; use a name from grades.csv", who);
     if (index == DIRECTORY_SEVERAL) return fail(error, "several students are \"%s\"; use a name from grades.csv", who);
     Override override = {.student = students->pdata[index], .line = sheet_line(sheet, row)};
     if (!sheet_number(score, &override.score) || override.score > LAB_MAX_SCORE)
@@ -89,7 +90,8 @@ GArray *overrides_read(const char *path, const GPtrArray *students, GError **err
     for (int row = 0; row < sheet_rows(sheet); row++) {
         double score;
         int header = sheet_header(sheet);
-        bool is_title = row < header && !sheet_number(sheet_cell(sheet, row, sheet_find(sheet, header, "score")), &score);
+        bool is_title =
+            row < header && !sheet_number(sheet_cell(sheet, row, sheet_find(sheet, header, "score")), &score);
         if (is_title || read_row(sheet, row, people, students, overrides, error)) continue;
         g_prefix_error(error, "%s:%d: ", path, sheet_line(sheet, row));
         return NULL;

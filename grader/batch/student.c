@@ -1,5 +1,6 @@
 #include "batch/student.h"
 
+#include "base/formatted.h"
 #include "base/text.h"
 
 // In characters. With four bytes to each, a label and an extension still fit in a file name.
@@ -8,8 +9,9 @@ enum { LABEL_LENGTH_LIMIT = 48, LABEL_ID_LIMIT = 32 };
 void student_free(void *data)
 {
     Student *student = data;
-    char *texts[] = {student->label, student->name,   student->id,     student->email,    student->login, student->submitted,
-                     student->file,  student->sha256, student->digest, student->rivals, student->findings, student->note};
+    char *texts[] = {student->label,  student->name,      student->id,       student->email,
+                     student->login,  student->submitted, student->file,     student->sha256,
+                     student->digest, student->rivals,    student->findings, student->note};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
     if (student->files) g_array_unref(student->files);
     g_free(student);
@@ -17,10 +19,7 @@ void student_free(void *data)
 
 void student_note(Student *student, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *added = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *added = FORMATTED(format);
     g_autofree char *before = student->note;
     g_autofree char *both = before ? g_strconcat(before, "; ", added, NULL) : g_strdup(added);
     student->note = g_strdelimit(text_printable(both), "\n\t", ' ');
@@ -30,6 +29,14 @@ void student_review(Student *student, const char *reason)
 {
     student->status = ROW_REVIEW;
     student_note(student, "%s", reason);
+}
+
+void student_weigh_rivals(Student *student)
+{
+    if (!student->rivals || student->status != ROW_FAILED) return;
+    student->status = ROW_REVIEW;
+    student_note(student, "%s scores %g, but the function is also in %s", student->file, student->score,
+                 student->rivals);
 }
 
 bool student_has_score(const Student *student)

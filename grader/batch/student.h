@@ -38,6 +38,7 @@ typedef struct {
     double score;
     char *findings; // the ids of the errors, with spaces between
     char *note;
+    bool has_feedback;
 } Student;
 
 void student_free(void *student);
@@ -45,6 +46,8 @@ void student_free(void *student);
 void student_note(Student *student, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Leaves the row without a score, for the instructor to look at.
 void student_review(Student *student, const char *reason);
+// A file that lost points is reviewed if the student may have meant another.
+void student_weigh_rivals(Student *student);
 bool student_has_score(const Student *student);
 const char *row_status_name(RowStatus status);
 

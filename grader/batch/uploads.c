@@ -243,7 +243,8 @@ static int visit(const char *path, const struct stat *status, int type, struct F
         upload->problem = is_link;
     } else if (type == FTW_F && !S_ISREG(status->st_mode)) {
         upload->problem = is_special;
-    } else if (type == FTW_F && entry_kind(upload->path) == FILE_ARCHIVE && status->st_size > INNER_ARCHIVE_SIZE_LIMIT) {
+    } else if (type == FTW_F && entry_kind(upload->path) == FILE_ARCHIVE &&
+               status->st_size > INNER_ARCHIVE_SIZE_LIMIT) {
         upload->problem = is_too_large;
     } else if (type == FTW_F && wanted_size(upload->path)) {
         upload->disk_path = g_strdup(path);
