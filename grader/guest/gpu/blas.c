@@ -3,10 +3,12 @@
 #include "guest/gpu/gpu_guest.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { ERROR_NOT_SUPPORTED = 801, COPY_BY_ADDRESS = 4 };
 enum { AS_IS, TRANSPOSED };
+enum { SCALARS_ON_HOST, SCALARS_ON_DEVICE };
 enum { A, B, C, OPERAND_COUNT };
 
 typedef struct {
@@ -16,6 +18,8 @@ typedef struct {
 } Operand;
 
 typedef int Create(void **handle);
+typedef int SetPointerMode(void *, int);
+typedef int Dot(void *, int, const float *, int, const float *, int, float *);
 typedef int Gemm(void *, int, int, int, int, int, const float *, const float *, int, const float *, int, const float *,
                  float *, int);
 typedef int Gemv(void *, int, int, int, const float *, const float *, int, const float *, int, const float *, float *,
@@ -50,14 +54,28 @@ static int multiply_each_vector(const Operand *x)
     return status;
 }
 
-static int add(const Operand *x)
+// The sum of two matrices, or the transpose of one.
+static int add_or_transpose(const Operand *x)
 {
     int rows = x[C].shape.rows, cols = x[C].shape.cols;
+    bool adds = x[B].host != NULL;
     Geam *geam = (Geam *)dlsym(library, "cublasSgeam");
     TimedStretch stretch = cugrade_stretch_begin(NULL);
-    int status =
-        geam(handle, AS_IS, AS_IS, cols, rows, &one, x[A].device, cols, &one, x[B].device, cols, x[C].device, cols);
+    int status = geam(handle, adds ? AS_IS : TRANSPOSED, AS_IS, cols, rows, &one, x[A].device, x[A].shape.cols,
+                      adds ? &one : &zero, x[adds ? B : C].device, cols, x[C].device, cols);
     cugrade_stretch_end(stretch);
+    return status;
+}
+
+static int dot(const Operand *x)
+{
+    SetPointerMode *set_pointer_mode = (SetPointerMode *)dlsym(library, "cublasSetPointerMode_v2");
+    Dot *sdot = (Dot *)dlsym(library, "cublasSdot_v2");
+    set_pointer_mode(handle, SCALARS_ON_DEVICE);
+    TimedStretch stretch = cugrade_stretch_begin(NULL);
+    int status = sdot(handle, x[A].shape.rows * x[A].shape.cols, x[A].device, 1, x[B].device, 1, x[C].device);
+    cugrade_stretch_end(stretch);
+    set_pointer_mode(handle, SCALARS_ON_HOST);
     return status;
 }
 
@@ -67,7 +85,8 @@ static int call_routine(const char *name, const Operand *operands)
     if (!library || (!handle && ((Create *)dlsym(library, "cublasCreate_v2"))(&handle))) return ERROR_NOT_SUPPORTED;
     int status = strcmp(name, "sgemm") == 0   ? multiply(operands)
                  : strcmp(name, "sgemv") == 0 ? multiply_each_vector(operands)
-                 : strcmp(name, "sgeam") == 0 ? add(operands)
+                 : strcmp(name, "sgeam") == 0 ? add_or_transpose(operands)
+                 : strcmp(name, "sdot") == 0  ? dot(operands)
                                               : ERROR_NOT_SUPPORTED;
     return status ? ERROR_NOT_SUPPORTED : 0;
 }
@@ -79,8 +98,9 @@ int cugrade_blas(const GpuJob *job, const GpuArgument *headers, void *const *arg
         Operand *operand = &operands[headers[i].is_output ? C : operands[A].host ? B : A];
         if (headers[i].rows && !operand->host) *operand = (Operand){.host = arguments[i], .shape = headers[i]};
     }
-    int error = operands[B].host && operands[C].host ? 0 : ERROR_NOT_SUPPORTED;
+    int error = 0;
     for (Operand *x = operands; x < operands + OPERAND_COUNT && !error; x++) {
+        if (!x->host) continue;
         error = cudaMalloc((void **)&x->device, x->shape.size);
         if (!error && !x->shape.is_output) error = cudaMemcpy(x->device, x->host, x->shape.size, COPY_BY_ADDRESS);
     }
