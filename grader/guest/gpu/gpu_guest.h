@@ -3,6 +3,7 @@
 #pragma once
 
 #include "guest/gpu/protocol.h"
+#include "guest/protocol.h"
 
 typedef struct {
     unsigned x, y, z;

@@ -4,7 +4,7 @@
 // Then, for each GpuJob, it reads a GpuArgument and the bytes of each argument, and sends a GpuReply and the outputs.
 #pragma once
 
-#include "guest/protocol.h"
+#include <stdint.h>
 
 enum { GPU_TEXT_SIZE = 64 };
 
