@@ -13,3 +13,10 @@ grade: setup
 	@test -n "$$GRADE_LAB" || { echo "Say which lab to grade, as in: make grade LAB=1" >&2; exit 2; }
 	@$(BUILD)/cugrade grade $(if $(call switched_on,GPU),--gpu) $(if $(call switched_on,FIX),--show-fix) \
 		$${GRADE_HTML:+--html "$$GRADE_HTML"} -- "$$GRADE_LAB" $${GRADE_FILE:+"$$GRADE_FILE"}
+
+# The stock references are compiled now, so that grading needs no C compiler. Where that cannot be done (a cross
+# build, or no static C library), each is compiled on its first use instead.
+all: $(BUILD)/prebuilt.log
+$(BUILD)/prebuilt.log: $(wildcard labs/*/lab.yaml reference/*.c) grader/lab/reference.c | $(BUILD)/cugrade $(SHARE)
+	@rm -rf $(BUILD)/share/prebuilt
+	@$(BUILD)/cugrade lab prebuild >$@ 2>&1 || true

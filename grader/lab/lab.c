@@ -147,6 +147,8 @@ char *lab_student_file(const Lab *lab, GError **error)
     if (is_file(name)) return g_steal_pointer(&name);
     g_autofree char *in_template = g_build_filename("student_template", name, NULL);
     if (is_file(in_template)) return g_steal_pointer(&in_template);
+    g_autofree char *in_lab = g_build_filename(lab->folder, name, NULL);
+    if (g_str_equal(in_lab, lab->stub)) return g_steal_pointer(&in_lab);
     fail(error,
          "there is no %s here or in student_template/. Name the file to grade, or make a workspace with "
          "`cugrade init DIR`",
@@ -156,12 +158,7 @@ char *lab_student_file(const Lab *lab, GError **error)
 
 static void free_cases(LabCase *cases, int count)
 {
-    for (int i = 0; i < count; i++) {
-        g_free(cases[i].name);
-        g_free(cases[i].sizes);
-        g_free(cases[i].scalars);
-        g_free(cases[i].shapes);
-    }
+    for (int i = 0; i < count; i++) lab_case_clear(&cases[i]);
     g_free(cases);
 }
 

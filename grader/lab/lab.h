@@ -85,9 +85,15 @@ GPtrArray *lab_list(GError **error);
 void lab_free(Lab *lab);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
 
-// The file that a student edits: the one with the stub's name in the current folder or its student_template/.
-// NULL, with an error, if there is none. The caller frees it.
+// The file that a student edits: the one with the stub's name in the current folder or its student_template/, or else
+// the stub itself if the lab's folder holds it. NULL, with an error, if there is none. The caller frees it.
 char *lab_student_file(const Lab *lab, GError **error);
+
+// Sets a case's scalars, and the sizes, shapes and work that follow. It fails if an array would be empty or too large.
+bool lab_case_set_sizes(const Lab *lab, LabCase *lab_case, const double *scalars, int element_limit, GError **error);
+void lab_case_clear(LabCase *lab_case);
+// Smallest first; equals keep their order.
+void lab_cases_sort(LabCase *cases, int count);
 
 // The elements and bytes of an array parameter.
 static inline size_t lab_element_count(const LabCase *lab_case, int parameter)

@@ -110,39 +110,19 @@ static void read_shapes(Lab *lab, Node shapes)
     }
 }
 
-static void read_sizes(const Lab *lab, LabCase *lab_case, Node sizes)
+static void read_sizes(const Lab *lab, LabCase *lab_case, Node sizes, int element_limit)
 {
     check_parameter_keys(&lab->signature, sizes, true);
-    lab_case->scalars = g_new0(double, lab->signature.count);
-    GString *text = g_string_new(NULL);
+    double scalars[PARAMETER_LIMIT] = {0};
     for (int i = 0; i < lab->signature.count; i++) {
         const Parameter *parameter = &lab->signature.parameters[i];
         if (parameter->role != PARAMETER_SCALAR) continue;
         Node size = node_require(node_get(sizes, parameter->name));
-        lab_case->scalars[i] = parameter->type == ELEMENT_INT ? node_integer(size, -G_MAXINT, G_MAXINT, 1)
-                                                              : node_number(size, -FLT_MAX, FLT_MAX, 1);
-        char number[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", parameter->name,
-                               g_ascii_formatd(number, sizeof number, "%.10g", lab_case->scalars[i]));
+        scalars[i] = parameter->type == ELEMENT_INT ? node_integer(size, -G_MAXINT, G_MAXINT, 1)
+                                                    : node_number(size, -FLT_MAX, FLT_MAX, 1);
     }
-    lab_case->sizes = g_string_free(text, FALSE);
-}
-
-static void evaluate_shapes(const Lab *lab, LabCase *lab_case, Node sizes, int element_limit)
-{
-    lab_case->shapes = g_new0(MatrixShape, lab->signature.count);
-    for (int i = 0; i < lab->signature.count; i++) {
-        char *name = lab_case->shapes[i].name = lab->signature.parameters[i].name;
-        if (!lab->shapes[i].rows) continue;
-        double rows = expression_value(lab->shapes[i].rows, lab_case->scalars);
-        double cols = expression_value(lab->shapes[i].cols, lab_case->scalars);
-        if (!(rows >= 1 && cols >= 1) || rows != floor(rows) || cols != floor(cols))
-            node_complain(sizes, "`%s` would be %g x %g; each side must be a whole number from 1", name, rows, cols);
-        else if (rows * cols > element_limit)
-            node_complain(sizes, "`%s` would have %.10g elements; the limit is %d", name, rows * cols, element_limit);
-        else
-            lab_case->shapes[i] = (MatrixShape){name, (int)rows, (int)cols};
-    }
+    g_autoptr(GError) error = NULL;
+    if (!lab_case_set_sizes(lab, lab_case, scalars, element_limit, &error)) node_complain(sizes, "%s", error->message);
 }
 
 // The value of an expression that counts something.
@@ -163,41 +143,35 @@ static void read_case(const Lab *lab, LabCase *lab_case, Node node, bool on_gpu)
     lab_case->hidden = node_flag(node_get(node, "hidden"));
 
     Node sizes = node_get(node, "sizes");
-    read_sizes(lab, lab_case, sizes);
-    evaluate_shapes(lab, lab_case, sizes, on_gpu ? GPU_ELEMENT_LIMIT : ELEMENT_LIMIT);
+    read_sizes(lab, lab_case, sizes, on_gpu ? GPU_ELEMENT_LIMIT : ELEMENT_LIMIT);
     evaluate_count(lab->terms, lab_case, sizes, "`terms`");
-    lab_case->work = evaluate_count(lab->work, lab_case, sizes, "`work`");
+    evaluate_count(lab->work, lab_case, sizes, "`work`");
     if (!on_gpu && lab_case->work > WORK_LIMIT)
         node_complain(sizes, "`work` comes to %.10g, past the limit of %d; larger sizes belong under `gpu`",
                       lab_case->work, WORK_LIMIT);
 }
 
-static int compare_work(const void *left, const void *right)
-{
-    double a = ((const LabCase *)left)->work, b = ((const LabCase *)right)->work;
-    return (a > b) - (a < b);
-}
-
 static LabCase *read_cases(const Lab *lab, Node list, bool on_gpu, int *count)
 {
-    GArray *cases = g_array_new(FALSE, TRUE, sizeof(LabCase));
     *count = bounded_length(list, CASE_LIMIT);
-    g_array_set_size(cases, *count);
+    LabCase *cases = g_new0(LabCase, *count);
     for (int i = 0; i < *count; i++) {
-        LabCase *lab_case = &g_array_index(cases, LabCase, i);
+        LabCase *lab_case = &cases[i];
         read_case(lab, lab_case, node_item(list, i), on_gpu);
-        for (const LabCase *earlier = lab_case - i; earlier < lab_case; earlier++)
+        for (const LabCase *earlier = cases; earlier < lab_case; earlier++)
             if (g_str_equal(earlier->name, lab_case->name))
                 node_complain(node_get(node_item(list, i), "name"), "another case is called `%s`", earlier->name);
     }
-    g_array_sort(cases, compare_work);
-    return (LabCase *)(void *)g_array_free(cases, FALSE);
+    lab_cases_sort(cases, *count);
+    return cases;
 }
 
 static void read_gpu(Lab *lab, Node gpu)
 {
     node_check_keys(gpu, KEYS("flops", "bytes", "blas", "cases"));
-    lab->blas = node_text(node_get(gpu, "blas"), NULL);
+    static const char *const routines[] = {"sgemm", "sgemv", "sgeam", NULL};
+    int routine = node_choice(node_get(gpu, "blas"), routines, -1);
+    lab->blas = routine < 0 ? NULL : g_strdup(routines[routine]);
     lab->gpu_cases = read_cases(lab, node_get(gpu, "cases"), true, &lab->gpu_case_count);
     Node flops_node = node_get(gpu, "flops"), bytes_node = node_get(gpu, "bytes");
     g_autoptr(Expression) flops = read_expression(lab, flops_node, NULL);

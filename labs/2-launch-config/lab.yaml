@@ -71,5 +71,6 @@ hints:
 
 gpu:
   bytes: 12 * rows * cols
+  blas: sgeam
   cases:
     - {name: gpu-4096, sizes: {rows: 4096, cols: 4096}}

@@ -81,6 +81,5 @@ hints:
 
 gpu:
   bytes: 8 * n
-  blas: sdot
   cases:
     - {name: gpu-16m, sizes: {n: 16777216}}

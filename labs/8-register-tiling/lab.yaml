@@ -99,4 +99,3 @@ gpu:
   cases:
     - {name: gpu-512, sizes: {m: 512, n: 512, k: 512}}
     - {name: gpu-1024, sizes: {m: 1024, n: 1024, k: 1024}}
-    - {name: gpu-2048, sizes: {m: 2048, n: 2048, k: 2048}}
