@@ -19,12 +19,14 @@ static int line_at_offset(const char *text, size_t offset)
     return line;
 }
 
-// libyaml's messages describe its own state, so name the two usual causes.
+// libyaml's messages describe its own state, so name the usual causes.
 static const char *syntax_advice(const char *text, int line)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", line + 1);
     const char *source = (int)g_strv_length(lines) >= line ? lines[line - 1] : "";
     if (source[strspn(source, " ")] == '\t') return "; indent with spaces, not tabs";
+    if (g_str_has_prefix(source, "```")) return "; remove the ``` lines that came with pasted text";
+    if (strstr(text, "\u00a0")) return "; the file holds a non-breaking space, as pasted text often does";
     return "; check the indentation, and quote any text that starts with a symbol or holds \": \"";
 }
 
