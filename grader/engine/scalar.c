@@ -100,6 +100,12 @@ static uint64_t reverse_bits(uint64_t bits, int width)
     return reversed;
 }
 
+// A field's position or length. Past 255, which the manual rules out, only the 32-bit forms wrap round.
+static int field_bound(uint64_t operand, int width)
+{
+    return width == 64 ? (int)MIN((uint32_t)operand, UINT8_MAX) : (uint8_t)operand;
+}
+
 static uint64_t extract_field(uint64_t bits, PtxType type, int position, int length)
 {
     if (length == 0) return 0;
@@ -154,8 +160,9 @@ static uint64_t bit_value(const PtxInstruction *instruction, const uint64_t *inp
     case PTX_CLZ: return width - bit_length(a);
     case PTX_BREV: return reverse_bits(a, width);
     case PTX_BFIND: return find_top_bit(instruction, a);
-    case PTX_BFE: return extract_field(a, instruction->type, (uint8_t)inputs[1], (uint8_t)inputs[2]);
-    case PTX_BFI: return insert_field(a, inputs[1], (uint8_t)inputs[2], (uint8_t)inputs[3]);
+    case PTX_BFE:
+        return extract_field(a, instruction->type, field_bound(inputs[1], width), field_bound(inputs[2], width));
+    case PTX_BFI: return insert_field(a, inputs[1], field_bound(inputs[2], width), field_bound(inputs[3], width));
     case PTX_PRMT: return permute_bytes(join_words(inputs), inputs[2]);
     default: return funnel_shift(instruction->flags, join_words(inputs), (uint32_t)inputs[2]);
     }

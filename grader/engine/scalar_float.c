@@ -83,12 +83,18 @@ static double read_source(const PtxInstruction *instruction, uint64_t bits)
     return scalar_read_float(bits, instruction->source_type, flushes(instruction, instruction->source_type));
 }
 
+// Whether it is below the normal numbers once it is rounded to all of the type's digits, which doubling makes room for.
+static bool is_tiny(double value, PtxType type)
+{
+    return fabs(scalar_read_float(scalar_write_float(2 * value, type), type, false)) < 2 * smallest_normal(type);
+}
+
 static uint64_t write_result(const PtxInstruction *instruction, double value)
 {
     PtxType type = instruction->type;
     if (instruction->flags & PTX_SAT) value = value > 0 ? MIN(value, 1) : 0;
-    uint64_t bits = scalar_write_float(value, type);
-    return flushes(instruction, type) && scalar_read_float(bits, type, true) == 0 ? bits & sign_bit(type) : bits;
+    if (flushes(instruction, type) && is_tiny(value, type)) value = copysign(0, value);
+    return scalar_write_float(value, type);
 }
 
 // The volatile pointer keeps the compiler from moving the arithmetic across the changes of mode.
@@ -149,7 +155,10 @@ static double evaluate(const PtxInstruction *instruction, const uint64_t *inputs
     default: break;
     }
     double c = read_source(instruction, inputs[2]);
-    return instruction->type == PTX_F32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
+    if (instruction->type != PTX_F32) return fma(a, b, c);
+    float result = fmaf((float)a, (float)b, (float)c);
+    // is_tiny() needs the digits that a subnormal's rounding loses.
+    return fabsf(result) == FLT_MIN && (instruction->flags & PTX_FTZ) ? fma(a, b, c) : result;
 }
 
 static uint64_t arithmetic(const PtxInstruction *instruction, const uint64_t *inputs)

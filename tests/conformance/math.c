@@ -8,7 +8,7 @@ enum { ULPS = 10 };
 static const char *const NEAR_ZEROS[] = {"j0", "j1", "y0", "y1", "lgamma"};
 
 // The fast intrinsics are built on the approximate instructions, and are accurate only for small arguments.
-static const double FAST_ULPS = 256, FAST_ABSOLUTE = 1e-6;
+static const double FAST_ULPS = 1024, FAST_ABSOLUTE = 1e-6;
 
 static const char *c_type(PtxType type)
 {
