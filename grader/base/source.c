@@ -180,28 +180,6 @@ Submission *submission_load_own(const char *const *paths, const char *const *inc
     return load(paths, include_folders, NULL, error);
 }
 
-Submission *submission_load_inside(const char *root, const char *path, GError **error)
-{
-    g_autoptr(GPtrArray) roots = g_ptr_array_new_with_free_func(g_free);
-    Loader loader = {.roots = roots};
-    allow_folder(&loader, root);
-    g_autofree char *whole = roots->len ? g_strconcat(roots->pdata[0], path, NULL) : NULL;
-    g_autofree char *real = whole ? realpath(whole, NULL) : NULL;
-    if (!real || !is_allowed(&loader, real) || !g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
-        fail(error, "%s is not a file inside %s", path, root);
-        return NULL;
-    }
-
-    Submission *submission = load((const char *[]){whole, NULL}, NULL, roots, error);
-    for (guint i = 0; submission && i < submission->sources->len; i++) {
-        Source *source = submission->sources->pdata[i];
-        g_autofree char *name = source->name;
-        g_autofree char *plain = g_canonicalize_filename(name, NULL);
-        source->name = g_strdup(plain + (g_str_has_prefix(plain, roots->pdata[0]) ? strlen(roots->pdata[0]) : 0));
-    }
-    return submission;
-}
-
 Submission *submission_from_text(const char *name, const char *text)
 {
     Submission *submission = submission_new();

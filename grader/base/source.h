@@ -33,9 +33,6 @@ typedef struct {
 Submission *submission_load(const char *const *paths, const char *const *include_folders, GError **error);
 // The same for the user's own program, whose includes may lead anywhere, such as "../common/timer.h".
 Submission *submission_load_own(const char *const *paths, const char *const *include_folders, GError **error);
-// For one file of someone else's, at `path` relative to `root`. Headers come from anywhere in `root` and nowhere else,
-// and names are relative to it.
-Submission *submission_load_inside(const char *root, const char *path, GError **error);
 Submission *submission_from_text(const char *name, const char *text);
 // A copy in which one file has other text.
 Submission *submission_with_text(const Submission *submission, int file, const char *text);

@@ -2,6 +2,7 @@
 // host compiler follows both. For the simulator, ptxas and fatbinary are left out: the engine reads the PTX itself.
 #include "compile/build.h"
 
+#include "base/code.h"
 #include "base/parallel.h"
 
 typedef enum { PHASE_DEVICE = SIDE_DEVICE, PHASE_HOST = SIDE_HOST, PHASE_MACHINE_CODE, PHASE_OBJECT } Phase;
@@ -32,27 +33,35 @@ static Phase phase_of(char **step)
     return has_argument(step, "-D__CUDA_ARCH__=") ? PHASE_DEVICE : PHASE_HOST;
 }
 
+static bool code_matches(const Submission *submission, const char *pattern)
+{
+    for (int file = 0; file < (int)submission->sources->len; file++) {
+        g_autofree char *mask = code_mask(submission_source(submission, file)->text);
+        if (g_regex_match_simple(pattern, mask, 0, 0)) return true;
+    }
+    return false;
+}
+
 static GPtrArray *ask_for_steps(const Build *build, GError **error)
 {
-    const CompileOptions *options = build->options;
+    bool for_gpu = build->options->for_gpu;
     g_autofree char *compat = g_build_filename(build->include, "compat", NULL);
-    g_autofree char *architecture =
-        g_strdup_printf("-arch=sm_%d", options->for_gpu && options->gpu_architecture ? options->gpu_architecture : 75);
-    // The first two accept what clang does, so that a score does not depend on the compiler.
-    const char *arguments[] = {
-        "--expt-relaxed-constexpr",
-        "--extended-lambda",
-        "-std=c++17",
-        architecture,
-        "-isystem",
-        compat,
-        "-g",
-        options->for_gpu ? "-lineinfo" : "-G",
-        options->for_gpu ? "-fmad=true" : "-fmad=false",
-        "-Xcompiler=-w,-fno-omit-frame-pointer,-fno-pie,-ffp-contract=off,-fno-diagnostics-show-caret,-pipe",
-        "-Xcudafe=--error_limit=1000",
-        NULL};
-    return toolchain_nvcc_steps(build->toolchain, arguments, error);
+    g_autofree char *architecture = g_strdup_printf(
+        "-arch=sm_%d", for_gpu && build->options->gpu_architecture ? build->options->gpu_architecture : 75);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(
+        builder, "-std=c++17", architecture, "-isystem", compat, "-g", for_gpu ? "-lineinfo" : "-G",
+        for_gpu ? "-fmad=true" : "-fmad=false", "-Xcudafe=--error_limit=1000",
+        "-Xcompiler=-w,-fno-omit-frame-pointer,-fno-pie,-ffp-contract=off,-fno-diagnostics-show-caret,-pipe", NULL);
+    // These accept what clang does, so that a score does not depend on the compiler. The second doubles the time.
+    g_strv_builder_add(builder, "--expt-relaxed-constexpr");
+    if (code_matches(build->submission, "[\\])]\\s*__(device|host)__"))
+        g_strv_builder_add(builder, "--extended-lambda");
+    // Bessel functions and their kin, which <cmath> brings into std, take two fifths of the time to compile a lab.
+    if (!code_matches(build->submission, "\\bstd\\b|#\\s*include\\s*<\\w+/"))
+        g_strv_builder_add(builder, "-D_GLIBCXX_BITS_SPECFUN_H");
+    g_auto(GStrv) options = g_strv_builder_end(builder);
+    return toolchain_nvcc_steps(build->toolchain, (const char *const *)options, error);
 }
 
 static void run_phase(const Work *work, Unit *unit, Phase phase, Log *log)

@@ -1,0 +1,14 @@
+#include "include/parts.h"
+
+static __device__ int result;
+
+static __global__ void kernel(int value)
+{
+    result = 2 * value;
+}
+
+int doubled_on_device(int value)
+{
+    kernel<<<1, 1>>>(value);
+    return cudaGetLastError() || cudaMemcpyFromSymbol(&value, result, sizeof value) ? -1 : value;
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+int doubled_on_device(int value);
+int tripled(int value);
+extern "C" int from_c(void);

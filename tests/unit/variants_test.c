@@ -1,0 +1,105 @@
+// Edited copies compiled together must each behave as they would alone.
+#include "device/run.h"
+#include "support/cli.h"
+#include "support/suite.h"
+
+// Every part of this would clash or leak between copies that were merely pasted together.
+static const char HEADER[] =
+    "#pragma once\n#include <vector>\n#ifndef STEP\n#define STEP %s\n#endif\nstruct Step { int size = STEP; };\n";
+static const char PROGRAM[] = "#include <algorithm>\n#include \"step.h\"\n#include \"step.h\"\nusing namespace std;\n"
+                              "#ifdef _WIN32\n#include <nonesuch.h>\n#endif\n"
+                              "#ifndef SIZE\n#define SIZE %s\n#endif\n"
+                              "__device__ int result;\n"
+                              "extern \"C\" __global__ void store(int step) { result = SIZE + step; }\n"
+                              "int main(int argc, char *argv[]) {\n"
+                              "    vector<int> value(1);\n"
+                              "    store<<<1, 1>>>(Step().size);\n"
+                              "    cudaMemcpyFromSymbol(value.data(), result, sizeof(int));\n"
+                              "    if (value[0] > 10) return value[0];\n"
+                              "}\n";
+enum { LAUNCH_LINE = 15, NOT_COMPILED = -1 };
+
+static const struct {
+    const char *value;
+    int status[2]; // with that value as SIZE, and as STEP
+} EDITS[] = {
+    {"20", {21, 22}},
+    {"undeclared", {NOT_COMPILED, NOT_COMPILED}},
+    {"1", {0, 0}},
+    {"{", {NOT_COMPILED, NOT_COMPILED}},
+    {"3 /*", {NOT_COMPILED, NOT_COMPILED}},
+    {"30", {31, 32}},
+};
+
+static Program *compile_edits(Compiler compiler, int file)
+{
+    g_autofree char *header = g_strdup_printf(HEADER, "1");
+    g_autofree char *program = g_strdup_printf(PROGRAM, "2");
+    scratch_write("step.h", header);
+    scratch_write("a.cu", program);
+    g_autofree char *path = scratch_path("a.cu");
+    g_autoptr(Submission) submission = submission_load((const char *[]){path, NULL}, NULL, NULL);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(EDITS); i++)
+        g_ptr_array_add(texts, g_strdup_printf(file ? HEADER : PROGRAM, EDITS[i].value));
+    return compile_variants(submission, file, texts, &(CompileOptions){.compiler = compiler, .jobs = 2}, NULL);
+}
+
+static void check_edits(Compiler compiler, int file)
+{
+    g_autoptr(Program) program = compile_edits(compiler, file);
+    ck_assert_ptr_nonnull(program->executable);
+    g_autoptr(Runner) runner = runner_new(program);
+    for (int i = 0; i < (int)G_N_ELEMENTS(EDITS); i++) {
+        ck_assert_int_eq(program->variant_compiled[i], EDITS[i].status[file] != NOT_COMPILED);
+        if (!program->variant_compiled[i]) continue;
+        g_autoptr(Run) run = runner_run(runner, &(RunOptions){.variant = i}, NULL);
+        ck_assert_int_eq(run->code, EDITS[i].status[file]);
+        const LaunchRecord *launch = &g_array_index(run->launches, LaunchRecord, 0);
+        ck_assert_int_eq(g_array_index(run->calls, RuntimeCall, launch->call).stack[0].line, LAUNCH_LINE);
+    }
+}
+
+START_TEST(copies_of_a_file_or_its_header_stay_apart)
+{
+    check_edits(COMPILER_AUTO, _i);
+}
+END_TEST
+
+START_TEST(so_they_do_with_nvcc)
+{
+    SKIP_UNLESS(compiler_path(COMPILER_NVCC), "no nvcc");
+    check_edits(COMPILER_NVCC, 0);
+}
+END_TEST
+
+START_TEST(a_labs_function_is_called_in_each_copy)
+{
+    Parameter parameter = {"n", ELEMENT_INT, PARAMETER_SCALAR};
+    Signature entry = {"add", &parameter, 1};
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < 200; i++)
+        g_ptr_array_add(
+            texts,
+            g_strdup_printf(
+                "extern \"C\" {\ncudaError_t add(int n) { return cudaError_t(n + %d); }\n}\nint main() {}\n", i));
+    g_autoptr(Submission) submission = submission_from_text("a.cu", texts->pdata[0]);
+    g_autoptr(Program) program =
+        compile_variants(submission, 0, texts, &(CompileOptions){.entry = &entry, .jobs = 2}, NULL);
+    g_autoptr(Runner) runner = runner_new(program);
+    RunArgument argument = {PARAMETER_SCALAR, &(int){5}, sizeof(int)};
+    for (int i = 0; i < 200; i += 199) {
+        g_autoptr(Run) run =
+            runner_run(runner, &(RunOptions){.variant = i, .arguments = &argument, .argument_count = 1}, NULL);
+        ck_assert_int_eq(run->end, RUN_RETURNED);
+        ck_assert_int_eq(run->code, 5 + i);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, copies_of_a_file_or_its_header_stay_apart, 0, 2);
+    tcase_add_test(tests, so_they_do_with_nvcc);
+    tcase_add_test(tests, a_labs_function_is_called_in_each_copy);
+}
