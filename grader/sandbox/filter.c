@@ -27,7 +27,7 @@ static const char program_calls[] =
     "clock_gettime clock_getres gettimeofday time times nanosleep clock_nanosleep alarm setitimer getitimer "
     "getpid gettid getppid getpgrp getuid geteuid getgid getegid getrlimit setrlimit getrusage uname sysinfo getrandom "
     "execve wait4 exit exit_group";
-static const char writing_calls[] = "creat mkdir mkdirat unlink unlinkat rmdir rename renameat renameat2";
+static const char writing_calls[] = "creat mkdir mkdirat rmdir rename renameat renameat2";
 // The C library falls back from these to calls whose arguments a filter can see.
 static const char absent_calls[] = "clone3 openat2 close_range copy_file_range";
 
@@ -80,6 +80,9 @@ static void add_files(scmp_filter_ctx rules, SandboxProfile profile, bool may_wr
     add_open(rules, SCMP_SYS(open), 1, refused);
     add_open(rules, SCMP_SYS(openat), 2, refused);
     add_calls(rules, may_write ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(EACCES), writing_calls);
+    // The GPU's driver removes its socket's old name, and gives up on any error but that there is none.
+    int unlink_error = profile == SANDBOX_GPU_PROGRAM ? ENOENT : EACCES;
+    add_calls(rules, may_write ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO(unlink_error), "unlink unlinkat");
 
     // Not F_SETOWN, which would send signals to others.
     static const int commands[] = {F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD,  F_GETFL,
