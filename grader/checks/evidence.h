@@ -5,16 +5,16 @@
 
 typedef enum {
     // In a kernel. `site` is who did it, and `object` and `offset` say to what.
-    EVIDENCE_OUT_OF_BOUNDS,   // `lowest` and `highest` span the bad offsets
-    EVIDENCE_WILD_ADDRESS,    // `address` is in no object's window: null, a host pointer or rubbish
+    EVIDENCE_OUT_OF_BOUNDS, // `lowest` and `highest` span the bad offsets
+    EVIDENCE_WILD_ADDRESS,  // `address` is in no object's window: null, a host pointer or rubbish
     EVIDENCE_FREED_ACCESS,
     EVIDENCE_MISALIGNED,
     EVIDENCE_CONSTANT_WRITE,
-    EVIDENCE_RACE,            // `other` is the earlier access
-    EVIDENCE_SAME_VALUE_RACE, // two unordered writes of one value; harmless in itself
-    EVIDENCE_BARRIER_SKIPPED, // `site` waits; `other` went round it, or waits at other.at; `amount` threads came
+    EVIDENCE_RACE,              // `other` is the earlier access
+    EVIDENCE_SAME_VALUE_RACE,   // two unordered writes of one value; harmless in itself
+    EVIDENCE_BARRIER_SKIPPED,   // `site` waits; `other` went round it, or waits at other.at; `amount` threads came
     EVIDENCE_WARP_SYNC_SKIPPED, // the same for __syncwarp, a shuffle or a vote whose mask names `other`
-    EVIDENCE_EARLY_RETURN,    // `site` waits at a barrier; `other` had returned at other.at; harmless in itself
+    EVIDENCE_EARLY_RETURN,      // `site` waits at a barrier; `other` had returned at other.at; harmless in itself
     EVIDENCE_UNDEFINED_ADDRESS, // `origin` says where the value came from
     EVIDENCE_UNDEFINED_BRANCH,
     EVIDENCE_UNDEFINED_PRINT,
@@ -27,19 +27,16 @@ typedef enum {
     // Anywhere.
     EVIDENCE_UNSUPPORTED, // `text` names the feature
 
-    // On the host. `call` is the runtime call, if there is one, and site.at its line.
-    EVIDENCE_UNDEFINED_RESULT, // a value computed from `origin` reached the host
+#include "checks/host_evidence.def"
 } EvidenceKind;
-
-typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } AccessKind;
 
 typedef struct {
     Location at;     // the innermost frame in the submission
     Location caller; // the line of the kernel itself that led there; the same as `at` outside a helper
     Dim3 block, thread;
     AccessKind access;
-    int barriers_passed;    // by its block
-    Location last_barrier;  // the latest of them
+    int barriers_passed;   // by its block
+    Location last_barrier; // the latest of them
 } Site;
 
 typedef struct {
@@ -64,7 +61,8 @@ EvidenceLog *evidence_log_new(void);
 void evidence_log_free(EvidenceLog *log);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EvidenceLog, evidence_log_free)
 
-// Adds a copy, or adds to the count and span of an item with the same kind, places and object. A count of 0 means 1.
+// Adds a copy, or adds to the count and span of an item with the same kind, places, object and text. A count of 0
+// means 1.
 void evidence_add(EvidenceLog *log, const Evidence *evidence);
 // The first item of a kind, or NULL.
 const Evidence *evidence_find(const EvidenceLog *log, EvidenceKind kind);

@@ -30,7 +30,7 @@ typedef struct {
     LaunchBudget budget;
     GString *output; // printf appends to it until it is `output_limit` long
     size_t output_limit;
-    Trace *trace; // may be NULL
+    Trace *trace;                                                        // may be NULL
     void (*progress)(uint64_t blocks_done, uint64_t blocks, void *data); // may be NULL
     void *progress_data;
 } Launch;

@@ -18,10 +18,12 @@ typedef struct {
     int id; // unique in a run; 0 for no object
     PtxSpace space;
     uint64_t address, size;
-    PtxVariable variable; // for an allocation, the first kernel parameter that pointed into it, if any has
+    PtxVariable variable; // for an allocation, the parameter through which the latest kernel got it
     bool is_allocation;   // made by a runtime call, not declared
     bool is_dynamic;      // the launch's dynamic shared memory
 } ObjectInfo;
+
+typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC } AccessKind;
 
 // What is known about one byte. Any other state says that a kernel stored an undefined value there.
 enum { BYTE_DEFINED = 0, BYTE_NEVER_WRITTEN = 255 };
@@ -32,13 +34,19 @@ enum { MARK_READ = 1, MARK_WRITTEN = 2 };
 typedef struct {
     ObjectInfo info;
     bool freed;
+    bool on_heap;             // from malloc() in a kernel
     uint8_t *bytes;           // NULL once freed
+    uint64_t capacity;        // of `bytes`: the size, but for a local array, which every thread has
     uint8_t *states;          // one for each byte; NULL stands for all defined
     uint64_t undefined_bytes; // how many states are not BYTE_DEFINED
     uint8_t *marks;           // one for each word; NULL unless memory_keep_marks() asked for them
     uint64_t work;            // the floating-point operations of kernels that flowed into it
     int written_by;           // the latest Launch.index that wrote to it, or -1
-    void *owner;              // for whoever allocated it
+    uint64_t may_change_in;   // the Moment.launch_clock of the latest launch that may write to it
+    uint64_t named_in;        // likewise, of the launch that info.variable is from
+    void *history;            // of its accesses, for the race check
+    GDestroyNotify free_history;
+    void *owner; // for whoever allocated it
 } MemoryObject;
 
 typedef struct Memory Memory;
@@ -65,6 +73,9 @@ void memory_copy(MemoryObject *to, uint64_t to_offset, const MemoryObject *from,
 void memory_forget(MemoryObject *object, uint64_t offset, uint64_t size);
 
 void memory_keep_marks(MemoryObject *object);
+
+// Room for an array that may be large, or NULL. Free it with g_free().
+void *memory_reserve(size_t size, bool zeroed);
 
 // Where an undefined value first entered a register.
 typedef struct {

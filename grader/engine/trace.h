@@ -47,6 +47,12 @@ struct Trace {
     int only_launch;    // -1 for all
     int64_t only_block; // -1 for all
     uint32_t node_limit;
+    // Each may be NULL, for all. Of a thread that is not wanted, only the stores to shared and global memory are kept,
+    // and the global loads of a kernel that has shared memory, without the nodes that computed their inputs.
+    bool (*wants_block)(int launch, uint64_t block, void *data);
+    bool (*wants_thread)(int launch, uint64_t block, uint32_t thread, void *data);
+    void *filter_data;
+    bool skip_others; // in a traced launch, blocks that are not traced do not run
 
     GArray *nodes;    // TraceNode, in order of execution
     GArray *accesses; // TraceId of every load, store and atomic outside local memory, and of every refused one

@@ -1,0 +1,318 @@
+// Loads, stores and atomics. Nearly always every lane's address is valid and in one object, and then the whole block's
+// addresses are checked, announced and used in a few vector passes. Otherwise the lanes are sorted by object, and
+// the bad ones are refused: a refused load gives poison, and a refused store is dropped.
+#include "engine/addresses.h"
+#include "engine/machine.h"
+
+// A GPU maps memory in pages of this size, so it overlooks an overrun that stays as near as this.
+enum { FORGIVEN_DISTANCE = 2 << 20 };
+
+// Some of an operation's lanes, whose offsets in `object` are in machine->offsets.
+typedef struct {
+    const Op *op;
+    MemoryObject *object;
+    const LaneMask *mask;
+    ChunkRange range;
+    bool *tainted; // set once machine->taints is in use
+} Part;
+
+MemoryObject *access_find_object(const Machine *machine, uint64_t address)
+{
+    if (address < MEMORY_GLOBAL_END) return memory_find(machine->memory, address);
+    uint64_t window = private_window(SHARED_START, address);
+    if (window < machine->memory->shared->len) return machine->memory->shared->pdata[window];
+    window = private_window(LOCAL_START, address);
+    return window < machine->locals->len ? machine->locals->pdata[window] : NULL;
+}
+
+// The threads' copies of a local array are interleaved word by word, so that one element of all of them is a vector.
+uint32_t access_position(const Machine *machine, const MemoryObject *object, uint64_t offset, int lane)
+{
+    if (object->info.space != PTX_LOCAL) return offset;
+    offset += object->info.address % 16;
+    return offset / 4 * 4 * machine->padded + lane * 4 + offset % 4;
+}
+
+static AccessKind kind_of(const Op *op)
+{
+    return op->kind == OP_LOAD ? ACCESS_READ : op->kind == OP_STORE ? ACCESS_WRITE : ACCESS_ATOMIC;
+}
+
+static uint32_t misaligned_bits(const Op *op)
+{
+    return MAX(op->size, op->request_size) - 1;
+}
+
+static void announce(Machine *machine, const Frame *frame, const Part *part)
+{
+    const Op *op = part->op;
+    MemoryObject *object = part->object;
+    bool shared = object->info.space == PTX_SHARED;
+    if (op->kind != OP_LOAD && !shared) {
+        object->written_by = machine->launch->index;
+        object->may_change_in = machine->now.launch_clock;
+    }
+    Access access = {.place = &op->place,
+                     .kind = op->may_signal ? ACCESS_ATOMIC : kind_of(op),
+                     .object = object,
+                     .mask = part->mask,
+                     .offsets = machine->offsets,
+                     .values = input_lanes(frame, op, 1),
+                     .size = op->size,
+                     .request_size = op->request_size,
+                     .settled = shared
+                                    ? !op->shared_write_ahead && !frame->others_may_write_shared
+                                    : !machine->writes_anywhere && object->may_change_in != machine->now.launch_clock};
+    ANNOUNCE(machine, access, &access);
+
+    int lanes = part->mask == &frame->mask ? frame->lane_count : mask_count(part->mask);
+    LaunchCounts *counts = &machine->counts;
+    if (op->kind == OP_ATOMIC) counts->atomics += lanes;
+    if (op->kind == OP_LOAD && object->info.space != PTX_CONST)
+        *(shared ? &counts->shared_load_bytes : &counts->global_load_bytes) += lanes * op->size;
+    if (op->kind == OP_STORE) *(shared ? &counts->shared_store_bytes : &counts->global_store_bytes) += lanes * op->size;
+    frame->usage->objects[op->access] = object;
+
+    uint8_t mark = (op->kind != OP_STORE ? MARK_READ : 0) | (op->kind != OP_LOAD ? MARK_WRITTEN : 0);
+    for (int word = 0; object->marks && word * 4 < op->size; word++)
+        machine->code->mark(object->marks + word, machine->offsets, mark, part->mask, part->range);
+}
+
+static void set_taint(Machine *machine, const Part *part, int lane, Taint taint)
+{
+    if (!taint) return;
+    if (!*part->tainted) memset(machine->taints, 0, machine->padded * sizeof(Taint));
+    *part->tainted = true;
+    machine->taints[lane] |= taint;
+}
+
+// Undefined bytes hold poison, so only a loaded value that has some needs its states looked up.
+static void find_undefined(Machine *machine, const Frame *frame, const Part *part, const char *loaded, bool wide)
+{
+    const Op *op = part->op;
+    size_t width = wide ? 8 : 4, end = part->range.end * chunk_bytes(wide);
+    for (size_t next = part->range.first * chunk_bytes(wide); next < end;) {
+        const char *poison = memchr(loaded + next, POISON_BYTE, end - next);
+        if (!poison) return;
+        int lane = (poison - loaded) / width;
+        next = (lane + 1) * width;
+        if (!mask_has(part->mask, lane)) continue;
+        int64_t offset = input_get(frame, op, 0, lane) + op->offset - part->object->info.address;
+        set_taint(machine, part, lane,
+                  undefined_read(machine, op, part->object, machine->offsets[lane], op->size, offset, lane));
+    }
+}
+
+static void store(Machine *machine, const Frame *frame, const Part *part)
+{
+    const Op *op = part->op;
+    MemoryObject *object = part->object;
+    machine->code->scatter(object->bytes, machine->offsets, input_lanes(frame, op, 1), op->size, part->mask,
+                           part->range);
+    if (frame->values[op->inputs[1]].tainted) {
+        FOR_EACH_LANE (lane, part->mask)
+            undefined_write(object, machine->offsets[lane], op->size, undefined_input(machine, frame, op, 1, lane));
+    } else if (object->undefined_bytes) {
+        object->undefined_bytes -=
+            machine->code->define(object->states, machine->offsets, op->size, part->mask, part->range);
+    }
+}
+
+// One lane at a time: for atomics, and for a local access that spans two of the interleaved words.
+static void access_in_turn(Machine *machine, const Frame *frame, const Part *part)
+{
+    const Op *op = part->op;
+    MemoryObject *object = part->object;
+    int piece = object->info.space == PTX_LOCAL ? MIN(op->size, 4) : op->size;
+    bool tainted_operand = frame->values[op->inputs[1]].tainted || frame->values[op->inputs[2]].tainted;
+    FOR_EACH_LANE (lane, part->mask) {
+        uint64_t inputs[OP_MAX_INPUTS] = {0, input_get(frame, op, 1, lane), input_get(frame, op, 2, lane)};
+        uint32_t offset = machine->offsets[lane], positions[2];
+        Taint read = 0, written = tainted_operand ? undefined_input(machine, frame, op, 1, lane) : 0;
+        for (int i = 0; i * piece < op->size; i++) {
+            positions[i] = access_position(machine, object, offset + i * piece, lane);
+            inputs[0] |= bytes_read(object->bytes + positions[i], piece) << 32 * i;
+            if (op->kind == OP_STORE || !object->undefined_bytes) continue;
+            Taint taint = undefined_read(machine, op, object, positions[i], piece, offset + i * piece, lane);
+            if (taint) read = taint_of(read | (uint8_t)taint << 4 * i, taint >> 8);
+        }
+        lanes_put(machine->result, op->size == 8, lane, inputs[0]);
+        set_taint(machine, part, lane, read);
+        if (op->kind == OP_LOAD) continue;
+
+        uint64_t value = op->kind == OP_STORE ? inputs[1] : op->scalar(op->instruction, inputs);
+        if (op->kind == OP_ATOMIC && op->instruction->mode != PTX_MODE_EXCH && (read | written))
+            written = (read ?: written) | 0xff;
+        for (int i = 0; i * piece < op->size; i++) {
+            bytes_write(object->bytes + positions[i], piece, value >> 32 * i);
+            if (written || object->undefined_bytes)
+                undefined_write(object, positions[i], piece, taint_of((uint8_t)written >> 4 * i, written >> 8));
+        }
+    }
+}
+
+// A load leaves its lanes in `out`; an atomic, in machine->result.
+static void access_part(Machine *machine, const Frame *frame, const Part *part, char *out)
+{
+    const Op *op = part->op;
+    MemoryObject *object = part->object;
+    bool local = object->info.space == PTX_LOCAL;
+    if (!local) announce(machine, frame, part);
+    if (op->kind == OP_ATOMIC || (local && op->size == 8)) {
+        access_in_turn(machine, frame, part);
+        return;
+    }
+    if (local) machine->code->interleave(machine->offsets, object->info.address % 16, machine->padded, part->range);
+    if (op->kind == OP_STORE) {
+        store(machine, frame, part);
+        return;
+    }
+    machine->code->gather(out, object->bytes, machine->offsets, op->size, part->range);
+    if (object->undefined_bytes) find_undefined(machine, frame, part, out, op->size == 8);
+}
+
+static bool find_offsets(Machine *machine, const Frame *frame, const Part *part)
+{
+    const Op *op = part->op;
+    const MemoryObject *object = part->object;
+    if (!object || !object->bytes || object->info.size < op->size ||
+        (op->kind != OP_LOAD && object->info.space == PTX_CONST))
+        return false;
+    AddressWindow window = {.base = object->info.address - op->offset,
+                            .limit = object->info.size - op->size,
+                            .skew = object->info.address % 16,
+                            .misaligned = misaligned_bits(op)};
+    return machine->code->offsets(machine->offsets, input_lanes(frame, op, 0), window, part->mask, part->range);
+}
+
+// Returns whether the access is refused, and if so why.
+static bool find_fault(const Op *op, const MemoryObject *object, uint64_t address, AccessFault *fault)
+{
+    if (!object)
+        *fault = FAULT_WILD;
+    else if (!object->bytes)
+        *fault = FAULT_FREED;
+    else if (object->info.size < op->size || address - object->info.address > object->info.size - op->size)
+        *fault = FAULT_OUT_OF_BOUNDS;
+    else if (op->kind != OP_LOAD && object->info.space == PTX_CONST)
+        *fault = FAULT_CONSTANT_WRITE;
+    else if (address & misaligned_bits(op))
+        *fault = FAULT_MISALIGNED;
+    else
+        return false;
+    return true;
+}
+
+static void refuse(Machine *machine, const RefusedAccess *refused)
+{
+    ANNOUNCE(machine, refused_access, refused);
+    const ObjectInfo *info = refused->object ? &refused->object->info : NULL;
+    if (refused->fault == FAULT_MISALIGNED)
+        machine->end = LAUNCH_MISALIGNED;
+    else if (!info || refused->fault == FAULT_CONSTANT_WRITE ||
+             refused->lowest_address < info->address - FORGIVEN_DISTANCE ||
+             refused->highest_address > info->address + info->size + FORGIVEN_DISTANCE)
+        machine->end = LAUNCH_ILLEGAL_ADDRESS;
+}
+
+static uint64_t address_of(const Frame *frame, const Op *op, int lane)
+{
+    return input_get(frame, op, 0, lane) + op->offset;
+}
+
+// An index so wrong that it leaves its window still belongs to the object that this instruction otherwise uses.
+static MemoryObject *intended_object(const Machine *machine, const Frame *frame, const Op *op, uint64_t address)
+{
+    MemoryObject *found = access_find_object(machine, address), *usual = frame->usage->objects[op->access];
+    if (found && address - found->info.address < found->info.size) return found;
+    bool same_part = usual && address >= MEMORY_GLOBAL_START && (address ^ usual->info.address) >> 60 == 0 &&
+                     (address < MEMORY_GLOBAL_END) == (usual->info.address < MEMORY_GLOBAL_END);
+    bool near_found =
+        found && address - found->info.address + FORGIVEN_DISTANCE < found->info.size + 2 * FORGIVEN_DISTANCE;
+    return same_part && !near_found ? usual : found;
+}
+
+// Serves the lanes of `rest` that share its first one's object and fate, and removes them.
+static void access_some(Machine *machine, const Frame *frame, const Op *op, LaneMask *rest, bool *tainted)
+{
+    int first = mask_first(rest);
+    uint64_t address = address_of(frame, op, first);
+    MemoryObject *object = intended_object(machine, frame, op, address);
+    RefusedAccess refused = {&op->place, kind_of(op), FAULT_WILD, object,  first,
+                             0,          op->size,    address,    address, address};
+    bool is_refused = find_fault(op, object, address, &refused.fault);
+    LaneMask alike = mask_none(rest);
+    FOR_EACH_LANE (lane, rest) {
+        AccessFault fault = refused.fault;
+        address = address_of(frame, op, lane);
+        if (intended_object(machine, frame, op, address) != object ||
+            find_fault(op, object, address, &fault) != is_refused || fault != refused.fault)
+            continue;
+        mask_add(&alike, lane);
+        refused.count++;
+        refused.lowest_address = MIN(refused.lowest_address, address);
+        refused.highest_address = MAX(refused.highest_address, address);
+    }
+    mask_subtract(rest, &alike);
+    if (is_refused) {
+        refuse(machine, &refused);
+        return;
+    }
+    _Alignas(64) char loaded[MAX_LANES * 8];
+    Part part = {op, object, &alike, mask_range(&alike), tainted};
+    find_offsets(machine, frame, &part);
+    access_part(machine, frame, &part, loaded);
+    if (op->kind == OP_LOAD && !(object->info.space == PTX_LOCAL && op->size == 8))
+        machine->code->blend(machine->result, &(Lanes){loaded, chunk_bytes(op->size == 8), op->size == 8}, &alike,
+                             part.range);
+}
+
+static void access_sorted(Machine *machine, const Frame *frame, const Op *op, bool *tainted)
+{
+    LaneMask rest = frame->mask;
+    if (frame->values[op->inputs[0]].tainted) {
+        LaneMask undefined = undefined_announce(machine, frame, op, 0, USE_AS_ADDRESS);
+        mask_subtract(&rest, &undefined);
+    }
+    memset(machine->result, POISON_BYTE, machine->padded * 8);
+    while (!mask_is_empty(&rest)) access_some(machine, frame, op, &rest, tainted);
+}
+
+// The result is uniform if the address is, unless every thread has its own copy of the object.
+static void access_whole(Machine *machine, Frame *frame, const Part *part)
+{
+    const Op *op = part->op;
+    bool local = part->object->info.space == PTX_LOCAL;
+    Value *result = &frame->values[op->result];
+    bool direct = op->kind == OP_LOAD && !(local && op->size == 8) && !is_shielded(frame, op->result) &&
+                  op->result != op->inputs[0];
+    access_part(machine, frame, part, direct ? result->varying : machine->result);
+    bool uniform = op->kind == OP_LOAD && !local && !input_lanes(frame, op, 0)->step && !*part->tainted;
+    if (direct && !*part->tainted) {
+        value_use_varying(result);
+        result->tainted = false;
+        if (!uniform) return;
+        chunk_fill(result->uniform, op->size == 8, lanes_get(&result->lanes, mask_first(&frame->mask)));
+        value_use_uniform(result);
+        return;
+    }
+    if (direct) memcpy(machine->result, result->varying, machine->padded * (op->size == 8 ? 8 : 4));
+    execute_assign(machine, frame, op->result, false, *part->tainted ? machine->taints : NULL);
+}
+
+void access_execute(Machine *machine, Frame *frame, const Op *op)
+{
+    bool tainted = false;
+    MemoryObject *object = access_find_object(machine, address_of(frame, op, mask_first(&frame->mask)));
+    Part whole = {op, object, &frame->mask, frame->range, &tainted};
+    if (!frame->values[op->inputs[0]].tainted && find_offsets(machine, frame, &whole)) {
+        access_whole(machine, frame, &whole);
+    } else {
+        access_sorted(machine, frame, op, &tainted);
+        execute_assign(machine, frame, op->result, false, tainted ? machine->taints : NULL);
+    }
+    if (!op->may_signal || !op->result) return;
+    frame->polled = true;
+    machine->now.clock++;
+    ANNOUNCE(machine, acquire, &frame->mask);
+}

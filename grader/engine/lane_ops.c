@@ -1,0 +1,35 @@
+// Finds the row of lane_ops.def that serves an instruction.
+#include "engine/code.h"
+
+typedef struct {
+    PtxOpcode opcode;
+    unsigned types, source_types;
+    PtxMode mode;
+} Pattern;
+
+#define T(type) (1u << PTX_##type)
+#define I16 (T(B16) | T(U16) | T(S16))
+#define I32 (T(B32) | T(U32) | T(S32))
+#define I64 (T(B64) | T(U64) | T(S64))
+#define SAME 0
+#define PLAIN PTX_NO_MODE
+
+static const Pattern patterns[LANE_OP_COUNT] = {
+#define LANE_OP(constant, opcode, types, source_types, mode, ...) [constant] = {opcode, types, source_types, mode},
+#include "engine/lane_ops.def"
+#undef LANE_OP
+};
+
+LaneOp lane_op_for_instruction(const PtxInstruction *instruction)
+{
+    if (instruction->flags || instruction->rounding > PTX_RN) return LANE_NONE;
+    if (instruction->opcode == PTX_SETP && instruction->source_count > 2) return LANE_NONE;
+    for (LaneOp op = LANE_NONE + 1; op < LANE_OP_COUNT; op++) {
+        const Pattern *pattern = &patterns[op];
+        if (pattern->opcode == instruction->opcode && pattern->mode == instruction->mode &&
+            pattern->types >> instruction->type & 1 &&
+            (pattern->source_types ?: 1u << instruction->type) >> instruction->source_type & 1)
+            return op;
+    }
+    return LANE_NONE;
+}

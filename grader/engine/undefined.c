@@ -1,0 +1,155 @@
+// Follows values that were never set, byte by byte, through registers and memory. Having one is no fault: padding
+// gets copied, and a ragged tile's corner gets loaded. It is announced only where it decides something.
+#include "engine/machine.h"
+
+UndefinedOrigin undefined_origin(const Machine *machine, const Op *op, int lane)
+{
+    const Launch *launch = machine->launch;
+    return (UndefinedOrigin){.at = op->place.at,
+                             .launch = launch->index,
+                             .block = dim3_position(launch->grid, machine->now.block),
+                             .thread = dim3_position(launch->block, lane)};
+}
+
+static uint8_t size_bytes(int size)
+{
+    return (1u << size) - 1;
+}
+
+// The bytes of an input that an operation looks at.
+static uint8_t bytes_used(const Frame *frame, const Op *op, int input)
+{
+    if (op->kind == OP_COMPUTE && op->instruction && input < op->instruction->source_count)
+        return size_bytes(ptx_type_size(ptx_source_type(op->instruction, input)));
+    if (op->kind == OP_BRANCH) return 1;
+    if (op_is_access(op) && input > 0) return size_bytes(op->size);
+    return input_lanes(frame, op, input)->wide ? 0xff : 0xf;
+}
+
+Taint undefined_input(Machine *machine, const Frame *frame, const Op *op, int input, int lane)
+{
+    Taint taint = value_taint(&frame->values[op->inputs[input]], lane);
+    if (!taint || !(taint = taint_of(taint & bytes_used(frame, op, input), taint >> 8))) return 0;
+    bool only_moves = op->kind == OP_MOVE && (op->result_name == op->input_names[0] || !op->input_names[0]);
+    if (taint >> 8 != ORIGIN_UNSET_VARIABLE || only_moves) return taint;
+    UndefinedOrigin origin = undefined_origin(machine, op, lane);
+    origin.object.variable.name = op->input_names[input];
+    return taint_of(taint, memory_add_origin(machine->memory, &origin));
+}
+
+// The bytes of a defined input that hold `byte`.
+static uint8_t bytes_equal_to(uint64_t value, Taint taint, uint8_t byte)
+{
+    uint8_t found = 0;
+    for (int i = 0; i < 8; i++) found |= ((uint8_t)(value >> 8 * i) == byte) << i;
+    return found & ~taint;
+}
+
+static uint8_t shifted_bytes(const Op *op, uint8_t bytes, uint32_t bits)
+{
+    if (ptx_type_is_signed(op->instruction->type) && bytes >> (ptx_type_size(op->instruction->type) - 1)) return 0xff;
+    if (bits >= 64) return 0;
+    int near = bits / 8, far = (bits + 7) / 8;
+    return op->instruction->opcode == PTX_SHL ? bytes << near | bytes << far : bytes >> near | bytes >> far;
+}
+
+// The undefined bytes of an instruction's result. Where bytes do not mix, as when a struct is taken apart, each keeps
+// its own state; a defined zero also makes `and` and an integer product defined.
+static uint8_t computed_bytes(const Frame *frame, const Op *op, const Taint *in, int lane)
+{
+    const PtxInstruction *instruction = op->instruction;
+    uint8_t a = in[0], b = in[1];
+    uint64_t first = input_get(frame, op, 0, lane), second = input_get(frame, op, 1, lane);
+    switch (instruction ? instruction->opcode : PTX_UNSUPPORTED) {
+    case PTX_XOR:
+    case PTX_NOT: return a | b;
+    case PTX_AND: return (a | b) & ~bytes_equal_to(first, a, 0) & ~bytes_equal_to(second, b, 0);
+    case PTX_OR:
+        if (instruction->type == PTX_PRED && ((!a && first & 1) || (!b && second & 1))) return 0;
+        return (a | b) & ~bytes_equal_to(first, a, 0xff) & ~bytes_equal_to(second, b, 0xff);
+    case PTX_SHL:
+    case PTX_SHR: return b ? 0xff : shifted_bytes(op, a, second);
+    case PTX_SELP: return in[2] ? 0xff : input_get(frame, op, 2, lane) & 1 ? a : b;
+    case PTX_MUL: return !ptx_type_is_float(instruction->type) && ((!a && !first) || (!b && !second)) ? 0 : 0xff;
+    default: return 0xff;
+    }
+}
+
+static uint8_t result_bytes(const Frame *frame, const Op *op, const Taint *in, int lane)
+{
+    uint8_t field = size_bytes(op->size);
+    switch (op->kind) {
+    case OP_MOVE: return in[0];
+    case OP_INSERT: return (in[0] & ~(field << op->offset)) | (in[1] & field) << op->offset;
+    case OP_EXTRACT: {
+        uint8_t bytes = (uint8_t)in[0] >> op->offset & field;
+        return op->is_signed && bytes >> (op->size - 1) ? bytes | ~field : bytes;
+    }
+    default: return computed_bytes(frame, op, in, lane);
+    }
+}
+
+const Taint *undefined_propagate(Machine *machine, Frame *frame, const Op *op)
+{
+    const Value *inputs[OP_MAX_INPUTS];
+    for (int i = 0; i < OP_MAX_INPUTS; i++) inputs[i] = &frame->values[op->inputs[i]];
+    uint8_t width = frame->values[op->result].lanes.wide ? 0xff : 0xf;
+    Taint any = 0;
+    FOR_EACH_LANE (lane, &frame->mask) {
+        Taint in[OP_MAX_INPUTS], first = 0;
+        for (int i = OP_MAX_INPUTS - 1; i >= 0; i--) {
+            in[i] = value_taint(inputs[i], lane) ? undefined_input(machine, frame, op, i, lane) : 0;
+            if (in[i]) first = in[i];
+        }
+        any |= machine->taints[lane] = first ? taint_of(result_bytes(frame, op, in, lane) & width, first >> 8) : 0;
+    }
+    return any ? machine->taints : NULL;
+}
+
+LaneMask undefined_announce(Machine *machine, const Frame *frame, const Op *op, int input, UndefinedUse use)
+{
+    LaneMask undefined = mask_none(&frame->mask);
+    Taint first = 0;
+    FOR_EACH_LANE (lane, &frame->mask) {
+        Taint taint = undefined_input(machine, frame, op, input, lane);
+        if (taint) mask_add(&undefined, lane);
+        if (!first) first = taint;
+    }
+    if (first)
+        ANNOUNCE(machine, undefined_use, &op->place, use, &undefined, memory_origin(machine->memory, first >> 8));
+    return undefined;
+}
+
+Taint undefined_read(Machine *machine, const Op *op, const MemoryObject *object, uint32_t position, int size,
+                     int64_t offset, int lane)
+{
+    uint8_t bytes = 0, state = BYTE_DEFINED;
+    for (int i = size - 1; i >= 0; i--) {
+        if (object->states[position + i] == BYTE_DEFINED) continue;
+        bytes |= 1 << i;
+        state = object->states[position + i];
+    }
+    if (state != BYTE_NEVER_WRITTEN) return taint_of(bytes, state);
+    if (machine->last_origin.op != op || machine->last_origin.object != object) {
+        UndefinedOrigin origin = undefined_origin(machine, op, lane);
+        origin.object = object->info;
+        origin.offset = offset;
+        machine->last_origin.op = op;
+        machine->last_origin.object = object;
+        machine->last_origin.state = memory_add_origin(machine->memory, &origin);
+    }
+    return taint_of(bytes, machine->last_origin.state);
+}
+
+void undefined_write(MemoryObject *object, uint32_t position, int size, Taint taint)
+{
+    if (!taint && !object->undefined_bytes) return;
+    memory_need_states(object);
+    for (int i = 0; i < size; i++) {
+        uint8_t *state = &object->states[position + i];
+        object->undefined_bytes -= *state != BYTE_DEFINED;
+        *state = taint >> i & 1 ? taint >> 8 : BYTE_DEFINED;
+        object->undefined_bytes += *state != BYTE_DEFINED;
+        if (*state != BYTE_DEFINED) object->bytes[position + i] = POISON_BYTE;
+    }
+}
