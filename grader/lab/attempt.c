@@ -1,0 +1,409 @@
+// Gathers an attempt's evidence in two rounds of parallel runs. The first runs the light cases. What they show decides
+// the second: whether the heavy cases are worth running, and on which case to inject failures. Every decision is made
+// from finished rounds, so the evidence is the same for any number of jobs.
+#include "lab/attempt.h"
+
+#include "base/code.h"
+#include "base/parallel.h"
+
+#include <math.h>
+
+// A case with more work than this is heavy.
+enum { LIGHT_WORK = 1 << 22 };
+enum { LIGHT_CPU_SECONDS = 2, HEAVY_CPU_SECONDS = 10 };
+// One endless case may be a corner that the others lack. After this many, the larger ones are skipped.
+enum { ENDLESS_CASE_LIMIT = 2 };
+enum { INJECTION_LIMIT = 64 };
+
+// Steps that a block may take: enough for one thread to do all the work through helper functions, plus enough for the
+// largest tiles to be worked through, mostly empty, on the smallest matrix.
+enum { STEPS_FOR_WORK = 6, STEPS_FOR_TERM = 1 << 12, SPARE_BLOCK_STEPS = 1 << 19 };
+// A grid may be far larger than it needs to be.
+enum { SPARE_LAUNCH_STEPS = 1 << 25 };
+
+// Tasks are the cases from `first_case`, then the injections.
+typedef struct {
+    Attempt *attempt;
+    int first_case, case_count;
+    int *endless;    // for each of the lab's cases; atomic
+    GError **errors; // for each task
+} Round;
+
+static bool requirement_names(const Requirement *requirement, int case_index)
+{
+    for (guint i = 0; i < requirement->cases->len; i++)
+        if (g_array_index(requirement->cases, int, i) == case_index) return true;
+    return false;
+}
+
+RunOptions attempt_run_options(const Attempt *attempt, const CaseAttempt *tried)
+{
+    const Lab *lab = attempt->lab;
+    const LabCase *lab_case = tried->lab_case;
+    double terms = fmin(expression_value(lab->terms, lab_case->scalars), 1 << 11);
+    uint64_t block_steps = (uint64_t)(STEPS_FOR_WORK * lab_case->work + STEPS_FOR_TERM * terms) + SPARE_BLOCK_STEPS;
+    RunOptions options = {.variant = attempt->options.variant,
+                          .arguments = tried->data->arguments,
+                          .argument_count = lab->signature.count,
+                          .budget = {block_steps, block_steps + SPARE_LAUNCH_STEPS},
+                          .cpu_seconds = lab_case->work > LIGHT_WORK ? HEAVY_CPU_SECONDS : LIGHT_CPU_SECONDS};
+    return options;
+}
+
+static bool is_wrong_free(const Evidence *evidence)
+{
+    return evidence->kind == EVIDENCE_DOUBLE_FREE || evidence->kind == EVIDENCE_INVALID_FREE;
+}
+
+const Evidence *case_fault(const Attempt *attempt, const Run *run)
+{
+    for (guint i = 0; i < run->evidence->items->len; i++) {
+        const Evidence *evidence = &g_array_index(run->evidence->items, Evidence, i);
+        if (evidence_is_fault(evidence) && !(is_wrong_free(evidence) && attempt->lab->points.frees)) return evidence;
+    }
+    return NULL;
+}
+
+static bool returned_success(const Attempt *attempt, const Run *run)
+{
+    return run->end == RUN_RETURNED && (run->code == 0 || attempt->missing_return);
+}
+
+static bool never_ended(const Run *run)
+{
+    const Evidence *limit = evidence_find(run->evidence, EVIDENCE_RESOURCE_LIMIT);
+    return evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP) || evidence_find(run->evidence, EVIDENCE_HOST_TIMEOUT) ||
+           evidence_find(run->evidence, EVIDENCE_PARTIAL_LAUNCH) || (limit && run->end == RUN_STOPPED);
+}
+
+// An output of zeros, or one that equals an input, can be right with no kernel although the solution is honest.
+static bool needs_computing(const Lab *lab, const CaseData *data, int output)
+{
+    for (int i = 0; i < lab->signature.count; i++) {
+        const RunArgument *input = &data->arguments[i];
+        if (input->role == PARAMETER_INPUT && input->size == data->arguments[output].size &&
+            memcmp(input->bytes, data->expected[output], input->size) == 0)
+            return false;
+    }
+    for (size_t i = 0; i < lab_element_count(data->lab_case, output); i++)
+        if (element_get(lab->signature.parameters[output].type, data->expected[output], i) != 0) return true;
+    return false;
+}
+
+static bool check_kernels_matter(const Attempt *attempt, CaseAttempt *tried, GError **error)
+{
+    bool telling = false;
+    for (int i = 0; i < attempt->lab->signature.count; i++)
+        telling |= tried->data->expected[i] && needs_computing(attempt->lab, tried->data, i);
+    if (!telling) return true;
+
+    RunOptions options = attempt_run_options(attempt, tried);
+    options.mute_kernels = true;
+    g_autoptr(Run) run = runner_run(attempt->runner, &options, error);
+    if (!run) return false;
+    g_autoptr(GArray) comparisons = compare_outputs(attempt->lab, tried->data, run->outputs);
+    if (comparisons_right(comparisons)) tried->verdict = CASE_NOT_COMPUTED;
+    return true;
+}
+
+static bool run_case(const Attempt *attempt, int index, GError **error)
+{
+    const Lab *lab = attempt->lab;
+    CaseAttempt *tried = &attempt->cases[index];
+    if (!(tried->data = lab_case_data(lab, tried->lab_case, attempt->options.seed, error))) return false;
+    RunOptions options = attempt_run_options(attempt, tried);
+    for (int i = 0; i < lab->requirement_count; i++) {
+        if (!requirement_names(&lab->requirements[i], index)) continue;
+        options.measure_costs = true;
+        options.exact_costs |= lab->requirements[i].counter->blame != NULL;
+    }
+    if (!(tried->run = runner_run(attempt->runner, &options, error))) return false;
+
+    tried->comparisons = compare_outputs(lab, tried->data, tried->run->outputs);
+    if (!comparisons_right(tried->comparisons)) {
+        tried->verdict = CASE_WRONG;
+        return true;
+    }
+    bool is_clean = returned_success(attempt, tried->run) && !case_fault(attempt, tried->run);
+    tried->verdict = is_clean ? CASE_PASSED : CASE_FAULTY;
+    return check_kernels_matter(attempt, tried, error);
+}
+
+static FailureOutcome judge_failure(const Run *run, CallKind kind)
+{
+    if (run->failed_call < 0) return FAILURE_HANDLED;
+    // An abort, by assert() or an exception, is a non-zero exit too.
+    bool gave_error = run->end == RUN_CRASHED || run->end == RUN_STOPPED || run->code != 0;
+    if (gave_error) return kind != CALL_LAUNCH && run->launched_after_failure ? FAILURE_LATE : FAILURE_HANDLED;
+    return run->printed_after_failure ? FAILURE_PRINTED : FAILURE_IGNORED;
+}
+
+static bool run_injection(const Attempt *attempt, Injection *injection, GError **error)
+{
+    RunOptions options = attempt_run_options(attempt, attempt->injected_on);
+    options.failing_site = injection->call->site;
+    g_autoptr(Run) run = runner_run(attempt->runner, &options, error);
+    if (run) injection->outcome = judge_failure(run, injection->call->kind);
+    return run != NULL;
+}
+
+static bool follows_endless_cases(const Round *round, int index)
+{
+    int count = 0;
+    for (int i = 0; i < index; i++) count += g_atomic_int_get(&round->endless[i]);
+    return count >= ENDLESS_CASE_LIMIT;
+}
+
+static void run_task(int task, void *data)
+{
+    Round *round = data;
+    Attempt *attempt = round->attempt;
+    int index = round->first_case + task;
+    if (task >= round->case_count)
+        run_injection(attempt, &g_array_index(attempt->injections, Injection, task - round->case_count),
+                      &round->errors[task]);
+    else if (!follows_endless_cases(round, index) && run_case(attempt, index, &round->errors[task]))
+        g_atomic_int_set(&round->endless[index], never_ended(attempt->cases[index].run));
+}
+
+static void forget_case(CaseAttempt *tried)
+{
+    g_clear_pointer(&tried->comparisons, g_array_unref);
+    g_clear_pointer(&tried->run, run_free);
+    tried->verdict = CASE_SKIPPED;
+}
+
+static const CaseAttempt *smallest_with_verdict(const Attempt *attempt, CaseVerdict verdict)
+{
+    for (int i = 0; i < attempt->lab->case_count; i++)
+        if (attempt->cases[i].verdict == verdict && attempt->cases[i].run->launch_count) return &attempt->cases[i];
+    return NULL;
+}
+
+// Lists the call sites to fail, once there is a case to do it on. Returns how many it added.
+static int plan_injections(Attempt *attempt)
+{
+    if (attempt->injected_on || attempt->missing_return || !attempt->lab->points.error_handling) return 0;
+    attempt->injected_on = smallest_with_verdict(attempt, CASE_PASSED);
+    if (!attempt->injected_on) attempt->injected_on = smallest_with_verdict(attempt, CASE_FAULTY);
+    if (!attempt->injected_on) return 0;
+
+    const GArray *calls = attempt->injected_on->run->calls;
+    int last_site = 0;
+    for (guint i = 0; i < calls->len && attempt->injections->len < INJECTION_LIMIT; i++) {
+        Injection injection = {.call = &g_array_index(calls, RuntimeCall, i)};
+        if (injection.call->site <= last_site) continue;
+        last_site = injection.call->site;
+        CallKind kind = injection.call->kind;
+        if (kind == CALL_ALLOCATE || kind == CALL_COPY || kind == CALL_LAUNCH)
+            g_array_append_val(attempt->injections, injection);
+    }
+    return (int)attempt->injections->len;
+}
+
+// Runs the cases from `first` up to `end`, and the injections that earlier rounds have made possible.
+static bool run_round(Round *round, int first, int end, GError **error)
+{
+    round->first_case = first;
+    round->case_count = end - first;
+    int task_count = round->case_count + plan_injections(round->attempt);
+    g_autofree GError **errors = round->errors = g_new0(GError *, task_count + 1);
+    parallel_for(task_count, round->attempt->options.jobs, run_task, round);
+
+    // A case may have started before the smaller ones were seen not to end.
+    for (int i = first; i < end; i++)
+        if (follows_endless_cases(round, i)) forget_case(&round->attempt->cases[i]);
+    bool failed = false;
+    for (int i = 0; i < task_count; i++) {
+        if (!errors[i]) continue;
+        g_propagate_error(failed ? NULL : error, errors[i]);
+        failed = true;
+    }
+    return !failed;
+}
+
+static RequirementAttempt judge_requirement(const Attempt *attempt, const Requirement *requirement)
+{
+    RequirementAttempt judged = {.requirement = requirement, .verdict = REQUIREMENT_NOT_JUDGED};
+    for (guint i = 0; i < requirement->cases->len && judged.verdict != REQUIREMENT_UNMET; i++) {
+        const CaseAttempt *tried = &attempt->cases[g_array_index(requirement->cases, int, i)];
+        if (!case_output_is_right(tried)) continue;
+        judged.measured_on = tried;
+        judged.value = requirement->counter->measure(tried->run);
+        judged.bound = expression_value(requirement->bound, tried->lab_case->scalars);
+        bool met = requirement->is_minimum ? judged.value >= judged.bound : judged.value <= judged.bound;
+        judged.verdict = met ? REQUIREMENT_MET : REQUIREMENT_UNMET;
+    }
+    return judged;
+}
+
+static bool is_known_serial(const Attempt *attempt)
+{
+    for (int i = 0; i < attempt->lab->requirement_count; i++) {
+        const Requirement *requirement = &attempt->lab->requirements[i];
+        if (requirement->counter == counter_find("parallelism") &&
+            judge_requirement(attempt, requirement).verdict == REQUIREMENT_UNMET)
+            return true;
+    }
+    return false;
+}
+
+static bool run_rounds(Attempt *attempt, GError **error)
+{
+    const Lab *lab = attempt->lab;
+    g_autofree int *endless = g_new0(int, lab->case_count);
+    Round round = {.attempt = attempt, .endless = endless};
+    int light = 0;
+    while (light < lab->case_count && lab->cases[light].work <= LIGHT_WORK) light++;
+    // The third round injects failures only if no light case had the right output.
+    return run_round(&round, 0, light, error) &&
+           run_round(&round, light, is_known_serial(attempt) ? light : lab->case_count, error) &&
+           run_round(&round, 0, 0, error);
+}
+
+// A function that gives up on an error need not free what it holds.
+static FreesVerdict judge_case_frees(const Attempt *attempt, const Run *run)
+{
+    for (guint i = 0; i < run->evidence->items->len; i++)
+        if (is_wrong_free(&g_array_index(run->evidence->items, Evidence, i))) return FREES_INVALID;
+    return returned_success(attempt, run) && evidence_find(run->evidence, EVIDENCE_LEAK) ? FREES_LEAKED : FREES_RIGHT;
+}
+
+static void judge_frees(Attempt *attempt)
+{
+    attempt->frees = FREES_NOT_JUDGED;
+    for (int i = 0; i < attempt->lab->case_count && attempt->lab->points.frees && !attempt->frees_on; i++) {
+        if (!case_output_is_right(&attempt->cases[i])) continue;
+        attempt->frees = judge_case_frees(attempt, attempt->cases[i].run);
+        if (attempt->frees != FREES_RIGHT) attempt->frees_on = &attempt->cases[i];
+    }
+}
+
+// The text without comments or blanks.
+static char *bare_code(const char *text)
+{
+    char *code = code_mask(text), *end = code;
+    for (const char *next = code; *next; next++)
+        if (!g_ascii_isspace(*next)) *end++ = *next;
+    *end = '\0';
+    return code;
+}
+
+static bool did_nothing(const Attempt *attempt, const CaseAttempt *tried)
+{
+    const Run *run = tried->run;
+    if (!run || run->end != RUN_RETURNED || run->calls->len || case_fault(attempt, run)) return false;
+    for (guint i = 0; i < tried->comparisons->len; i++) {
+        const Comparison *comparison = &g_array_index(tried->comparisons, Comparison, i);
+        if (comparison->right || comparison->wrong) return false;
+    }
+    return true;
+}
+
+static bool is_not_started(const Attempt *attempt)
+{
+    bool idle = true;
+    for (int i = 0; i < attempt->lab->case_count; i++) {
+        if (case_output_is_right(&attempt->cases[i])) return false;
+        idle &= did_nothing(attempt, &attempt->cases[i]);
+    }
+    g_autofree char *stub = bare_code(attempt->lab->stub_text);
+    g_autofree char *submitted = bare_code(submission_source(attempt->submission, 0)->text);
+    return idle || g_str_equal(stub, submitted);
+}
+
+Attempt *attempt_new(const Lab *lab, const Submission *submission, const Program *program,
+                     const AttemptOptions *options, GError **error)
+{
+    const Finding *missing_return = findings_find(program->findings, FINDING_MISSING_RETURN);
+    g_autoptr(Attempt) attempt = g_new(Attempt, 1);
+    *attempt = (Attempt){.lab = lab,
+                         .submission = submission,
+                         .program = program,
+                         .runner = runner_new(program),
+                         .options = *options,
+                         .cases = g_new(CaseAttempt, lab->case_count),
+                         .requirements = g_new(RequirementAttempt, lab->requirement_count),
+                         .injections = g_array_new(FALSE, FALSE, sizeof(Injection)),
+                         .missing_return = missing_return && missing_return->severity == SEVERITY_ERROR};
+    for (int i = 0; i < lab->case_count; i++)
+        attempt->cases[i] = (CaseAttempt){.lab_case = &lab->cases[i], .verdict = CASE_SKIPPED};
+    if (!run_rounds(attempt, error)) return NULL;
+
+    for (int i = 0; i < lab->case_count; i++)
+        if (!attempt->cases[i].run) attempt->cases[i].comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
+    for (int i = 0; i < lab->requirement_count; i++)
+        attempt->requirements[i] = judge_requirement(attempt, &lab->requirements[i]);
+    judge_frees(attempt);
+    attempt->not_started = is_not_started(attempt);
+    return g_steal_pointer(&attempt);
+}
+
+void attempt_free(Attempt *attempt)
+{
+    for (int i = 0; i < attempt->lab->case_count; i++) forget_case(&attempt->cases[i]);
+    g_free(attempt->cases);
+    g_free(attempt->requirements);
+    g_array_unref(attempt->injections);
+    runner_free(attempt->runner);
+    g_free(attempt);
+}
+
+const CaseAttempt *attempt_smallest_failure(const Attempt *attempt)
+{
+    const CaseAttempt *hidden = NULL;
+    for (int i = 0; i < attempt->lab->case_count; i++) {
+        const CaseAttempt *tried = &attempt->cases[i];
+        if (!tried->run || tried->verdict == CASE_PASSED) continue;
+        if (!tried->lab_case->hidden) return tried;
+        if (!hidden) hidden = tried;
+    }
+    return hidden;
+}
+
+Run *attempt_trace(const Attempt *attempt, const CaseAttempt *tried, Trace *trace, GError **error)
+{
+    RunOptions options = attempt_run_options(attempt, tried);
+    options.trace = trace;
+    return runner_run(attempt->runner, &options, error);
+}
+
+static Nearness measure_nearness(const Attempt *attempt, const LabCase *lab_case, const Run *run,
+                                 const GArray *comparisons)
+{
+    Nearness nearness = {.returned = run->end == RUN_RETURNED,
+                         .leaked = evidence_find(run->evidence, EVIDENCE_LEAK) != NULL};
+    for (guint i = 0; i < run->evidence->items->len; i++) {
+        const Evidence *evidence = &g_array_index(run->evidence->items, Evidence, i);
+        if (!evidence_is_fault(evidence) || nearness.faults++) continue;
+        nearness.first_fault = evidence->kind;
+        nearness.first_fault_at = evidence->site.at;
+    }
+    for (int i = 0; i < attempt->lab->signature.count; i++)
+        if (attempt->lab->signature.parameters[i].role == PARAMETER_OUTPUT)
+            nearness.elements += lab_element_count(lab_case, i);
+    for (guint i = 0; i < comparisons->len; i++) nearness.right += g_array_index(comparisons, Comparison, i).right;
+    nearness.passed = returned_success(attempt, run) && !nearness.faults && nearness.right == nearness.elements;
+    return nearness;
+}
+
+bool attempt_judge_variant(const Attempt *attempt, Runner *runner, int variant, const CaseAttempt *tried,
+                           bool stop_at_fault, Nearness *nearness, GError **error)
+{
+    // A skipped case may have no data yet.
+    CaseAttempt again = {.lab_case = tried->lab_case};
+    if (!(again.data = lab_case_data(attempt->lab, again.lab_case, attempt->options.seed, error))) return false;
+    RunOptions options = attempt_run_options(attempt, &again);
+    options.variant = variant;
+    options.stop_at_fault = stop_at_fault;
+    g_autoptr(Run) run = runner_run(runner, &options, error);
+    if (!run) return false;
+    g_autoptr(GArray) comparisons = compare_outputs(attempt->lab, again.data, run->outputs);
+    *nearness = measure_nearness(attempt, again.lab_case, run, comparisons);
+    return true;
+}
+
+Nearness attempt_nearness(const Attempt *attempt, const CaseAttempt *tried)
+{
+    return tried->run ? measure_nearness(attempt, tried->lab_case, tried->run, tried->comparisons) : (Nearness){0};
+}
