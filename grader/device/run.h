@@ -3,11 +3,9 @@
 
 #include "checks/checks.h"
 #include "compile/compile.h"
+#include "guest/protocol.h"
 
-// A lab's output arrays hold this until the submission writes to them.
-enum { HOST_UNTOUCHED_BYTE = 0xAB };
-
-// One argument of a lab's function. For an output, `bytes` is NULL.
+// One argument of a lab's function. For an output, `bytes` is NULL, and the array holds HOST_UNTOUCHED_BYTE.
 typedef struct {
     ParameterRole role;
     const void *bytes;
@@ -37,6 +35,7 @@ typedef struct {
     bool stop_at_fault;  // end the run at the first evidence of a fault
     bool measure_costs, exact_costs;
     bool account_bytes; // gather evidence of bytes uploaded but never read, and the like
+    bool on_gpu;        // the program was built for_gpu, so only its outputs and its end are recorded
     Trace *trace;       // may be NULL
     void (*progress)(const char *kernel, uint64_t blocks_done, uint64_t blocks, void *data); // may be NULL
     void *progress_data;
@@ -47,17 +46,18 @@ typedef enum { CALL_ALLOCATE, CALL_FREE, CALL_COPY, CALL_SET, CALL_LAUNCH, CALL_
 // One end of a copy, or a pointer given to a call or a kernel.
 typedef struct {
     uint64_t address;
-    int object;     // the ObjectInfo.id whose window holds it, or 0
-    int argument;   // the lab argument whose array holds it, or -1
-    int64_t offset; // into either
+    int object;        // the ObjectInfo.id whose window holds it, or 0
+    int argument;      // the lab argument whose array holds it, or -1
+    int64_t offset;    // into either, or into `region`
+    RegionKind region; // for other host memory in a copy or a memset
 } Pointer;
 
 enum { CALL_STACK_DEPTH = 8 };
 
 typedef struct {
     CallKind kind;
-    const char *name;                 // "cudaMemcpy"
-    int site;                         // numbers the distinct call stacks from 1, in order of first use
+    const char *name; // "cudaMemcpy"
+    int site;         // numbers the distinct call stacks from 1, in order of first use; 0 if it cannot fail
     Location stack[CALL_STACK_DEPTH]; // the submission's frames, innermost first; line 0 ends it
     int error;                        // the cudaError_t that it gave
     Pointer to, from;                 // an allocation, a free and a memset use `to`
@@ -101,11 +101,11 @@ typedef struct {
     RunEnd end;
     int code;
     GPtrArray *outputs; // GBytes * for each argument, NULL for those that are not outputs; empty unless it returned
-    GString *output;    // what it printed, capped
+    GString *output;    // what it printed; if that was too much, its start and its end
     bool output_cut;
     EvidenceLog *evidence;
-    GArray *calls;       // RuntimeCall, capped
-    GArray *launches;    // LaunchRecord, capped
+    GArray *calls;       // RuntimeCall; after some thousands, a site's later calls replace one another
+    GArray *launches;    // LaunchRecord, likewise
     GArray *allocations; // AllocationRecord
     GArray *line_costs;  // LineCost
 
@@ -114,13 +114,15 @@ typedef struct {
     uint64_t downloaded_work; // MemoryObject.work of what reached the host
 
     // With RunOptions.failing_site.
-    int failed_call;                // the call that was made to fail, or -1
-    bool launched_after_failure;    // a kernel was launched after it
-    bool printed_after_failure;     // the program asked for that error's name or text, or printed more than it would
+    int failed_call;             // the call that was made to fail, or -1
+    bool launched_after_failure; // a kernel was launched after it
+    bool printed_after_failure;  // the program asked for that error's name or text, or printed more than it would
 } Run;
 
 // Returns NULL only if the grader failed.
 Run *runner_run(Runner *runner, const RunOptions *options, GError **error);
+// Serves a recording of what a program sent, with no process. Any bytes at all are safe.
+Run *runner_replay(Runner *runner, const RunOptions *options, const void *bytes, size_t size);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 

@@ -126,6 +126,7 @@ static void obey(const Command *command)
         for (uint64_t row = 0; row < command->values[2]; row++) cugrade_send(address + row * command->values[3], size);
         break;
     case COMMAND_WRITE: cugrade_receive(address, size); break;
+    case COMMAND_MOVE: memmove(address, (const void *)command->values[2], size); break;
     case COMMAND_MAP: {
         uint8_t mapped = cugrade_map((uintptr_t)address, size);
         if (mapped) cugrade_poison(address, size);

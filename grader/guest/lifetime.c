@@ -120,7 +120,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     request.as.signal.number = number;
     request.as.signal.address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
     request.as.signal.is_write = state.is_write;
-    request.as.signal.stack_pointer = state.stack_pointer;
+    request.as.signal.stack_used = cugrade_stack_top() - state.stack_pointer;
     request.as.signal.system_call = number == SIGSYS ? info->si_syscall : -1;
     cugrade_ask(&request, NULL);
 }
@@ -149,5 +149,6 @@ __attribute__((constructor(101))) static void start(void)
     is_main_thread = true;
     catch_signals();
     on_exit(on_program_exit, NULL);
+    cugrade_note(&(Request){.operation = OP_READY});
     cugrade_receive(&cugrade_greeting, sizeof cugrade_greeting);
 }

@@ -11,6 +11,8 @@ enum { CHANNEL_FD = 3, FRAME_LIMIT = 16, NAME_LIMIT = 48, PAYLOAD_LIMIT = 1 << 1
 
 // A lab's output arrays hold this until the submission writes to them.
 enum { HOST_UNTOUCHED_BYTE = 0xAB };
+// Under clang, a __managed__ variable is a __device__ one with this alignment.
+enum { MANAGED_ALIGNMENT = 4096 };
 // Fresh heap, managed and pinned memory holds this word. Its bytes differ, so that no memset() makes it by chance.
 #define HOST_POISON_WORD UINT32_C(0xCBADF00D)
 
@@ -62,6 +64,7 @@ typedef enum {
     OP_SIGNAL, // signal
 
     // Notes, which have no answer.
+    OP_READY,
     OP_ERROR_FETCHED, // values: what cudaGetLastError() or cudaPeekAtLastError() gave
     OP_ERROR_NAMED,   // values: the error whose name or text was asked for
     OP_HEAP_FULL,     // values: the bytes asked for
@@ -120,7 +123,7 @@ typedef struct {
             uint32_t grid[3], block[3];
         } launch;
         struct {
-            uint64_t number, address, is_write, stack_pointer, system_call;
+            uint64_t number, address, is_write, stack_used, system_call;
         } signal;
     } as;
 } Request;
@@ -129,6 +132,7 @@ typedef enum {
     COMMAND_DONE,    // `error`, and the call's `values`
     COMMAND_READ,    // values: address, size, rows, pitch; the program sends those bytes
     COMMAND_WRITE,   // values: address, size; the bytes follow
+    COMMAND_MOVE,    // values: address, size, where from
     COMMAND_MAP,     // values: address, size; fills it with poison, and sends a byte that is 1 if it could
     COMMAND_UNMAP,   // values: address, size
     COMMAND_PROTECT, // values: address, size, PROT_ flags

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CONFIGURATION_DEPTH = 8, WARP_SIZE = 32, REGISTERS = 32, PTX_VERSION = 75, MANAGED_ALIGNMENT = 4096 };
+enum { CONFIGURATION_DEPTH = 8, WARP_SIZE = 32, REGISTERS = 32, PTX_VERSION = 75 };
 
 typedef struct Registered {
     struct Registered *next;
@@ -19,12 +19,14 @@ typedef struct {
     dim3 grid, block;
     size_t shared;
     void *stream;
+    Frame frames[FRAME_LIMIT]; // of the line with <<< >>>, which the kernel's stub would hide
 } Configuration;
 
 static Registered *registry;
 // A stack, since the argument of one launch may be a function that makes another.
 static __thread Configuration configurations[CONFIGURATION_DEPTH];
 static __thread unsigned configuration_count;
+static __thread const Configuration *popped;
 
 static Registered *enrol(const void *host, const char *name, bool is_kernel)
 {
@@ -82,10 +84,13 @@ static cudaError_t describe_kernel(const char *call, const void *kernel, const u
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream)
 {
+    const Configuration *configuration = popped;
+    popped = NULL;
     const uint64_t *description;
     cudaError_t error = describe_kernel(__func__, kernel, &description);
     if (error) return error;
     Request request = cugrade_request(OP_LAUNCH, __func__);
+    if (configuration) memcpy(request.frames, configuration->frames, sizeof request.frames);
     request.as.launch.kernel = description[0];
     request.as.launch.shared = shared;
     request.as.launch.stream = (uintptr_t)stream;
@@ -167,18 +172,21 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, void *stream)
 {
-    configurations[configuration_count++ % CONFIGURATION_DEPTH] = (Configuration){grid, block, shared, stream};
+    Configuration *pushed = &configurations[configuration_count++ % CONFIGURATION_DEPTH];
+    *pushed = (Configuration){.grid = grid, .block = block, .shared = shared, .stream = stream};
+    Request here = cugrade_request(OP_LAUNCH, "");
+    memcpy(pushed->frames, here.frames, sizeof here.frames);
     return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, void **stream)
 {
     if (!configuration_count) return cugrade_local_call("cudaLaunchKernel", cudaErrorMissingConfiguration);
-    Configuration top = configurations[--configuration_count % CONFIGURATION_DEPTH];
-    *grid = top.grid;
-    *block = top.block;
-    *shared = top.shared;
-    *stream = top.stream;
+    popped = &configurations[--configuration_count % CONFIGURATION_DEPTH];
+    *grid = popped->grid;
+    *block = popped->block;
+    *shared = popped->shared;
+    *stream = popped->stream;
     return cudaSuccess;
 }
 

@@ -1,0 +1,222 @@
+// Managed and pinned memory, of which the program has a copy. No memory is shared: the copy is fetched before the
+// device reads it, and updated after the device writes it. Where the device has never-written bytes, the copy has
+// HOST_POISON_WORD, so a word that differs is one that the host wrote.
+//
+// While work is pending, the copy's pages are protected, and a fault is judged by its exact address. After one that is
+// legal its page stays open until the next call.
+#include "device/device.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const uint32_t host_poison = HOST_POISON_WORD;
+
+static uint64_t page_below(uint64_t offset)
+{
+    return offset - offset % getpagesize();
+}
+
+static uint64_t page_above(uint64_t offset)
+{
+    return page_below(offset + getpagesize() - 1);
+}
+
+// A copy in the program's own variables or heap shares its pages with other things.
+static bool has_own_pages(const Allocation *allocation)
+{
+    return allocation->host_address == allocation->object->info.address;
+}
+
+static void protect(Device *device, const Allocation *allocation, Range range, int access)
+{
+    if (range.start < range.end)
+        link_command(&device->link, COMMAND_PROTECT, allocation->host_address + range.start, range.end - range.start,
+                     access);
+}
+
+static void lift_guard(Device *device, Allocation *allocation)
+{
+    protect(device, allocation, allocation->guard.range, PROT_READ | PROT_WRITE);
+    allocation->guard = (Guard){0};
+    allocation->guard_has_holes = false;
+}
+
+bool mirror_attach(Device *device, Allocation *allocation, uint64_t host_address)
+{
+    const ObjectInfo *info = &allocation->object->info;
+    uint8_t is_mapped = host_address != 0;
+    if (!is_mapped) {
+        link_command(&device->link, COMMAND_MAP, info->address, info->size, 0);
+        link_receive(&device->link, &is_mapped, 1);
+    }
+    if (!is_mapped) return false;
+    allocation->host_address = host_address ? host_address : info->address;
+    // Pinned memory mostly serves copies, and fetching all of it for every launch would be slow.
+    allocation->is_exposed = allocation->kind == MEMORY_MANAGED;
+    device->has_unexposed |= !allocation->is_exposed;
+    g_ptr_array_add(device->mirrored, allocation);
+    return true;
+}
+
+void mirror_detach(Device *device, Allocation *allocation)
+{
+    if (!allocation->host_address) return;
+    if (has_own_pages(allocation))
+        link_command(&device->link, COMMAND_UNMAP, allocation->host_address, allocation->object->info.size, 0);
+    allocation->host_address = 0;
+    g_ptr_array_remove(device->mirrored, allocation);
+}
+
+void mirror_expose(Device *device, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; device->has_unexposed && i + sizeof(uint64_t) <= size; i += sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bytes + i, sizeof word);
+        const MemoryObject *object =
+            word >= MEMORY_GLOBAL_START && word < MEMORY_GLOBAL_END ? memory_find(device->memory, word) : NULL;
+        if (object && object->owner && word - object->info.address <= object->info.size)
+            ((Allocation *)object->owner)->is_exposed = true;
+    }
+}
+
+// What the copy holds if the host has not changed it: the object's own bytes, or `buffer`.
+static const uint8_t *host_view(const MemoryObject *object, Range range, uint8_t *buffer)
+{
+    if (!object->states || !object->undefined_bytes) return object->bytes + range.start;
+    const uint8_t *pattern = (const uint8_t *)&host_poison;
+    for (uint64_t i = range.start; i < range.end; i++)
+        buffer[i - range.start] = object->states[i] == BYTE_NEVER_WRITTEN ? pattern[i % 4] : object->bytes[i];
+    return buffer;
+}
+
+// Where the run of words from `start` that are the same in both, or that differ, ends.
+static size_t words_end(const uint8_t *a, const uint8_t *b, size_t start, size_t size, bool are_same)
+{
+    size_t i = start;
+    while (i + 4 <= size && (memcmp(a + i, b + i, 4) == 0) == are_same) i += 4;
+    if (i + 4 > size && (memcmp(a + i, b + i, size - i) == 0) == are_same) i = size;
+    return i;
+}
+
+// Takes what the host has changed in `range`, whose bytes are in Device.chunk.
+static void take_changes(Device *device, Allocation *allocation, Range range, uint8_t *buffer)
+{
+    const uint8_t *known = host_view(allocation->object, range, buffer);
+    size_t size = range.end - range.start;
+    if (memcmp(known, device->chunk, size) == 0) return;
+    for (size_t end = 0, start; (start = words_end(known, device->chunk, end, size, true)) < size;) {
+        end = words_end(known, device->chunk, start, size, false);
+        values_store(device, allocation, range.start + start, device->chunk + start, end - start, &host_poison, NULL);
+        if (allocation->kind == MEMORY_MANAGED) device->run->uploaded_bytes += end - start;
+    }
+}
+
+void mirror_fetch(Device *device, Allocation *allocation, Range range)
+{
+    if (!allocation->host_address || allocation->is_current) return;
+    range.start -= range.start % 4;
+    range.end = MIN(range.end + -range.end % 4, allocation->object->info.size);
+    if (!device_spend(device, range.end - range.start)) return;
+    lift_guard(device, allocation);
+    link_command(&device->link, COMMAND_READ, allocation->host_address + range.start, range.end - range.start, 1);
+    g_autofree uint8_t *buffer = g_malloc(MIN(CHUNK_SIZE, range.end - range.start));
+    for (uint64_t start = range.start; start < range.end; start += CHUNK_SIZE) {
+        Range part = {start, MIN(start + CHUNK_SIZE, range.end)};
+        if (!link_receive(&device->link, device->chunk, part.end - part.start)) return;
+        take_changes(device, allocation, part, buffer);
+    }
+    allocation->is_current = range.end - range.start == allocation->object->info.size;
+}
+
+// Fetching one allocation may expose another.
+void mirror_fetch_exposed(Device *device)
+{
+    for (bool fetched = true; fetched && !device->has_ended && !device->link.closed;) {
+        fetched = false;
+        for (guint i = 0; i < device->mirrored->len; i++) {
+            Allocation *allocation = device->mirrored->pdata[i];
+            if (!allocation->is_exposed || allocation->is_current) continue;
+            mirror_fetch(device, allocation, (Range){0, allocation->object->info.size});
+            fetched = true;
+        }
+    }
+}
+
+void mirror_update(Device *device, Allocation *allocation, Range range)
+{
+    if (!allocation->host_address || range.start == range.end || !device_spend(device, range.end - range.start)) return;
+    lift_guard(device, allocation);
+    link_command(&device->link, COMMAND_WRITE, allocation->host_address + range.start, range.end - range.start, 0);
+    for (uint64_t start = range.start; start < range.end; start += CHUNK_SIZE) {
+        Range part = {start, MIN(start + CHUNK_SIZE, range.end)};
+        link_send(&device->link, host_view(allocation->object, part, device->chunk), part.end - part.start);
+    }
+}
+
+// A system call on a protected page fails instead of faulting, so a page that is partly free for the host stays open,
+// unless that would leave nothing protected.
+static Range whole_pages(const Allocation *allocation, Range range)
+{
+    if (range.start == range.end) return (Range){0};
+    bool reaches_end = range.end == allocation->object->info.size;
+    Range inside = {page_above(range.start), reaches_end ? page_above(range.end) : page_below(range.end)};
+    return inside.start < inside.end ? inside : (Range){page_below(range.start), page_above(range.end)};
+}
+
+static Guard wanted_guard(Device *device, Allocation *allocation)
+{
+    Guard guard = pending_guard(device, allocation);
+    guard.range = whole_pages(allocation, guard.range);
+    Range undefined = allocation->undefined;
+    if (guard.range.start == guard.range.end && undefined.start < undefined.end)
+        return (Guard){{page_below(undefined.start), page_above(undefined.end)}, PROT_NONE};
+    return guard.range.start == guard.range.end ? (Guard){0} : guard;
+}
+
+void mirror_guard_all(Device *device)
+{
+    for (guint i = 0; i < device->mirrored->len; i++) {
+        Allocation *allocation = device->mirrored->pdata[i];
+        Guard wanted = has_own_pages(allocation) ? wanted_guard(device, allocation) : (Guard){0};
+        Guard *guard = &allocation->guard;
+        if (allocation->guard_has_holes || wanted.access != guard->access || wanted.range.start != guard->range.start ||
+            wanted.range.end != guard->range.end) {
+            lift_guard(device, allocation);
+            protect(device, allocation, wanted.range, wanted.access);
+            *guard = wanted;
+        }
+        if (wanted.range.start > 0 || wanted.range.end < allocation->object->info.size) allocation->is_current = false;
+    }
+}
+
+// An undefined value counts as having reached the host when the host reads from its page.
+static bool check_undefined(Device *device, Allocation *allocation, Range page, AccessKind access)
+{
+    Range suspect = {MAX(page.start, allocation->undefined.start), MIN(page.end, allocation->undefined.end)};
+    Tally unwritten = {0}, nearby = {0}, all = {0};
+    if (suspect.start < suspect.end) values_inspect(allocation, suspect, &unwritten, &nearby);
+    if (!nearby.count) return false;
+    values_inspect(allocation, allocation->undefined, &unwritten, &all);
+    if (access == ACCESS_READ) values_report_undefined(device, allocation, all);
+    allocation->undefined = (Range){0};
+    return true;
+}
+
+bool mirror_explain_fault(Device *device, Allocation *allocation, uint64_t offset, AccessKind access)
+{
+    const Guard *guard = &allocation->guard;
+    if (!has_own_pages(allocation) || offset >= page_above(allocation->object->info.size)) return false;
+    if (guard->access == PROT_READ) access = ACCESS_WRITE;
+    Range page = {page_below(offset), page_below(offset) + getpagesize()};
+    allocation->is_current = false;
+    allocation->guard_has_holes = true;
+    // Another thread's call may have lifted the guard since the fault.
+    if (offset < guard->range.start || offset >= guard->range.end)
+        protect(device, allocation, page, PROT_READ | PROT_WRITE);
+    else if (pending_check_host(device, allocation, offset, access) ||
+             check_undefined(device, allocation, page, access))
+        protect(device, allocation, guard->range, PROT_READ | PROT_WRITE);
+    else
+        protect(device, allocation, page, access == ACCESS_READ ? PROT_READ : PROT_READ | PROT_WRITE);
+    return true;
+}
