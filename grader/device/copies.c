@@ -175,6 +175,7 @@ static cudaError_t check_direction(Device *device, const Copy *copy)
     bool from_device = copy->from.allocation && copy->from.allocation->kind <= MEMORY_MANAGED;
     evidence.amount = (to_device ? cudaMemcpyHostToDevice : 0) | (from_device ? cudaMemcpyDeviceToHost : 0);
     device_report(device, evidence);
+    if (device->request.as.copy.symbol_side & ~kind) return cudaErrorInvalidMemcpyDirection;
     return is_refused ? cudaErrorInvalidValue : cudaSuccess;
 }
 

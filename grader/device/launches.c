@@ -28,7 +28,7 @@ const PtxModule *find_named(const Device *device, int (*find)(const PtxModule *,
     const GPtrArray *modules = device->program->modules;
     const PtxModule *found = NULL;
     uint64_t seen = 0;
-    for (guint i = 0; modules && i < modules->len && seen <= device->request.as.symbol.occurrence; i++) {
+    for (guint i = 0; i < modules->len && seen <= device->request.as.symbol.occurrence; i++) {
         int here = modules->pdata[i] ? find(modules->pdata[i], (const char *)device->payload) : -1;
         if (here < 0) continue;
         found = modules->pdata[i];

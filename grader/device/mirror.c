@@ -9,8 +9,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const uint32_t host_poison = HOST_POISON_WORD;
-
 static uint64_t page_below(uint64_t offset)
 {
     return offset - offset % getpagesize();
@@ -83,9 +81,13 @@ void mirror_expose(Device *device, const uint8_t *bytes, size_t size)
 static const uint8_t *host_view(const MemoryObject *object, Range range, uint8_t *buffer)
 {
     if (!object->states || !object->undefined_bytes) return object->bytes + range.start;
-    const uint8_t *pattern = (const uint8_t *)&host_poison;
-    for (uint64_t i = range.start; i < range.end; i++)
-        buffer[i - range.start] = object->states[i] == BYTE_NEVER_WRITTEN ? pattern[i % 4] : object->bytes[i];
+    for (uint64_t start = range.start, end; start < range.end; start = end) {
+        end = run_end(object->states, (Range){start, range.end});
+        if (object->states[start] == BYTE_NEVER_WRITTEN)
+            fill_with_poison(buffer + start - range.start, end - start, start);
+        else
+            memcpy(buffer + start - range.start, object->bytes + start, end - start);
+    }
     return buffer;
 }
 
@@ -106,7 +108,8 @@ static void take_changes(Device *device, Allocation *allocation, Range range, ui
     if (memcmp(known, device->chunk, size) == 0) return;
     for (size_t end = 0, start; (start = words_end(known, device->chunk, end, size, true)) < size;) {
         end = words_end(known, device->chunk, start, size, false);
-        values_store(device, allocation, range.start + start, device->chunk + start, end - start, &host_poison, NULL);
+        values_store(device, allocation, range.start + start, device->chunk + start, end - start,
+                     &(uint32_t){HOST_POISON_WORD}, NULL);
         if (allocation->kind == MEMORY_MANAGED) device->run->uploaded_bytes += end - start;
     }
 }

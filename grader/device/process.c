@@ -6,6 +6,7 @@
 #include "device/process.h"
 
 #include "base/error.h"
+#include "guest/eager.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,7 @@
 
 enum {
     TICKS_PER_SECOND = 10,
+    IDLE_TICKS = 2 * TICKS_PER_SECOND, // all told
     LAST_WORDS_TICKS = 10 * TICKS_PER_SECOND,
     OUTPUT_FILE_SIZE = OUTPUT_LIMIT + (4 << 20),
     OUTPUT_HEAD = 48 << 10,
@@ -28,6 +30,7 @@ struct Process {
     Sandbox *sandbox;
     int socket, output;
     pid_t pid; // of the program itself, which may be inside a wrapper; 0 until it has spoken
+    Eagerness eagerness;
     ProcessState state;
     int idle_ticks_left, last_words_ticks;
     int64_t patience; // in microseconds of waiting
@@ -76,13 +79,13 @@ static void process_free(Process *process)
 Process *process_start(const ProcessRequest *request, GError **error)
 {
     Process *process = g_new0(Process, 1);
-    process->idle_ticks_left = request->idle_seconds * TICKS_PER_SECOND;
+    process->idle_ticks_left = IDLE_TICKS;
     process->patience = (int64_t)request->cpu_seconds * PATIENCE_PER_CPU_SECOND * G_USEC_PER_SEC;
     process->output = output_file();
     int ends[2] = {-1, -1}, input = request->input ? input_file(request->input) : -1;
     if (process->output >= 0 && (input >= 0 || !request->input) && open_socket(ends)) {
         SandboxRequest confined = {
-            .profile = request->profile,
+            .profile = SANDBOX_PROGRAM,
             .argv = request->argv,
             .folder = request->folder,
             .readable = request->readable,
@@ -153,6 +156,7 @@ static ssize_t receive_with_sender(Process *process, void *bytes, size_t size)
         struct ucred sender;
         memcpy(&sender, CMSG_DATA(&control.header), sizeof sender);
         process->pid = MAX(sender.pid, 0);
+        setsockopt(process->socket, SOL_SOCKET, SO_PASSCRED, &(int){0}, sizeof(int));
     }
     return received;
 }
@@ -175,8 +179,8 @@ size_t process_read(Process *process, void *bytes, size_t size)
 {
     for (;;) {
         int64_t start = g_get_monotonic_time();
-        ssize_t moved =
-            process->pid ? recv(process->socket, bytes, size, 0) : receive_with_sender(process, bytes, size);
+        ssize_t moved = process->pid ? receive_eagerly(&process->eagerness, process->socket, bytes, size)
+                                     : receive_with_sender(process, bytes, size);
         if (!should_retry(process, &moved, start)) return moved;
     }
 }

@@ -6,14 +6,12 @@
 enum { OUTPUT_LIMIT = 64 << 20 };
 
 typedef struct {
-    SandboxProfile profile;
     const char *const *argv;
     const char *folder; // its working folder
     const char *const *readable, *const *writable;
     GBytes *input; // may be NULL
     uint64_t memory_limit;
     int cpu_seconds;
-    int idle_seconds; // how long it may sleep, all told
 } ProcessRequest;
 
 typedef enum { PROCESS_WELL, PROCESS_IDLE, PROCESS_FLOODING } ProcessState;

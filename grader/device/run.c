@@ -8,25 +8,25 @@
 
 #define MEGABYTE (UINT64_C(1) << 20)
 
-enum { IDLE_SECONDS = 2, LINKED_ENTRY_LIMIT = SANDBOX_ENTRY_LIMIT / 2, STATUS_CANNOT_LOAD = 127 };
+enum { LINKED_ENTRY_LIMIT = SANDBOX_ENTRY_LIMIT / 2, STATUS_CANNOT_LOAD = 127 };
 
 struct Runner {
     const Program *program;
-    Engine *engine; // NULL for a program built for the GPU
+    Engine *engine;
     HostDebug *debug;
 };
 
 Runner *runner_new(const Program *program)
 {
     Runner *runner = g_new(Runner, 1);
-    *runner = (Runner){program, program->modules ? engine_new(program->modules) : NULL, host_debug_new(program)};
+    *runner = (Runner){program, engine_new(program->modules), host_debug_new(program)};
     return runner;
 }
 
 void runner_free(Runner *runner)
 {
     if (!runner) return;
-    if (runner->engine) engine_free(runner->engine);
+    engine_free(runner->engine);
     host_debug_free(runner->debug);
     g_free(runner);
 }
@@ -150,16 +150,14 @@ static Process *start_process(const Device *device, const char *scratch, GError 
     bool works_in_scratch = scratch && (!folder || link_entries(folder, scratch));
     const Limits *limits = &device->limits;
     ProcessRequest request = {
-        .profile = options->on_gpu ? SANDBOX_GPU_PROGRAM : SANDBOX_PROGRAM,
         .argv = (const char *const *)argv->pdata,
         .folder = works_in_scratch ? scratch : folder,
         .readable = (const char *const[]){folder, NULL},
         .writable = works_in_scratch ? (const char *const[]){scratch, NULL} : NULL,
         .input = options->input,
         // Beyond the heap: managed and pinned memory, static arrays, libraries and threads' stacks.
-        .memory_limit = 2 * limits->host_bytes + (options->on_gpu ? 4096 : 256) * MEGABYTE,
+        .memory_limit = 2 * limits->host_bytes + 256 * MEGABYTE,
         .cpu_seconds = limits->cpu_seconds,
-        .idle_seconds = options->on_gpu ? limits->cpu_seconds : IDLE_SECONDS,
     };
     if (!request.folder) request.folder = device->program->folder;
     return process_start(&request, error);

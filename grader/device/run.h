@@ -35,7 +35,6 @@ typedef struct {
     bool stop_at_fault;  // end the run at the first evidence of a fault
     bool measure_costs, exact_costs;
     bool account_bytes; // gather evidence of bytes uploaded but never read, and the like
-    bool on_gpu;        // the program was built for_gpu, so only its outputs and its end are recorded
     Trace *trace;       // may be NULL
     void (*progress)(const char *kernel, uint64_t blocks_done, uint64_t blocks, void *data); // may be NULL
     void *progress_data;

@@ -22,7 +22,9 @@ Evidence tally_evidence(const Device *device, EvidenceKind kind, const Allocatio
 uint64_t run_end(const uint8_t *bytes, Range range)
 {
     uint64_t end = range.start + 1;
-    while (end + 32 <= range.end && memcmp(bytes + end - 1, bytes + end, 32) == 0) end += 32;
+    for (size_t step = 4096; step >= 16; step /= 16)
+        while (end + step <= range.end && bytes[end] == bytes[end - 1] && !memcmp(bytes + end - 1, bytes + end, step))
+            end += step;
     while (end < range.end && bytes[end] == bytes[range.start]) end++;
     return end;
 }

@@ -1,6 +1,8 @@
 // The program's end of the socket. Both directions are buffered, so a call costs one write and one read.
 #include "guest/harness.h"
 
+#include "guest/eager.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -16,6 +18,7 @@ static struct {
     char sending[BUFFER_SIZE], received[BUFFER_SIZE];
 } buffers;
 
+static Eagerness eagerness;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread bool held;
 
@@ -47,7 +50,7 @@ static size_t moved(ssize_t result)
 
 static void write_all(const char *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) done += moved(write(CHANNEL_FD, bytes + done, size - done));
+    for (size_t done = 0; done < size;) done += moved(send(CHANNEL_FD, bytes + done, size - done, MSG_NOSIGNAL));
 }
 
 static void flush(void)
@@ -80,10 +83,10 @@ void cugrade_receive(void *bytes, size_t size)
         }
         flush();
         if (wanted >= BUFFER_SIZE) {
-            next += moved(read(CHANNEL_FD, next, wanted));
+            next += moved(receive_eagerly(&eagerness, CHANNEL_FD, next, wanted));
         } else {
             buffers.received_start = 0;
-            buffers.received_end = moved(read(CHANNEL_FD, buffers.received, BUFFER_SIZE));
+            buffers.received_end = moved(receive_eagerly(&eagerness, CHANNEL_FD, buffers.received, BUFFER_SIZE));
         }
     }
 }
@@ -94,16 +97,6 @@ bool cugrade_map(uintptr_t address, size_t size)
     void *pages = mmap((void *)start, address + size - start, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE | MAP_POPULATE, -1, 0);
     return pages == (void *)start;
-}
-
-void cugrade_poison(void *bytes, size_t size)
-{
-    uint32_t pattern[16];
-    for (size_t i = 0; i < sizeof pattern / sizeof *pattern; i++) pattern[i] = HOST_POISON_WORD;
-    char *next = bytes;
-    for (; size >= sizeof pattern; size -= sizeof pattern, next += sizeof pattern)
-        memcpy(next, pattern, sizeof pattern);
-    memcpy(next, pattern, size);
 }
 
 static void print_received(size_t size)
@@ -129,7 +122,7 @@ static void obey(const Command *command)
     case COMMAND_MOVE: memmove(address, (const void *)command->values[2], size); break;
     case COMMAND_MAP: {
         uint8_t mapped = cugrade_map((uintptr_t)address, size);
-        if (mapped) cugrade_poison(address, size);
+        if (mapped) fill_with_poison(address, size, 0);
         cugrade_send(&mapped, 1);
         break;
     }

@@ -9,6 +9,8 @@
 
 // What the grader said at the start; all zeros until then.
 extern Greeting cugrade_greeting;
+extern ArgumentHeader cugrade_argument_headers[ARGUMENT_LIMIT];
+extern void *cugrade_arguments[ARGUMENT_LIMIT];
 
 // Sends a call and its payload, does what the device asks, and returns its answer. Any thread may call these.
 Command cugrade_ask(const Request *request, const void *payload);
@@ -32,4 +34,3 @@ uintptr_t cugrade_stack_top(void);
 
 // Maps zeros over the pages that hold a range, unless something is there.
 bool cugrade_map(uintptr_t address, size_t size);
-void cugrade_poison(void *bytes, size_t size);

@@ -16,6 +16,8 @@ extern void *__libc_stack_end;
 enum { WALK_LIMIT = 64, SIGNAL_STACK_SIZE = 1 << 17 };
 
 Greeting cugrade_greeting;
+ArgumentHeader cugrade_argument_headers[ARGUMENT_LIMIT];
+void *cugrade_arguments[ARGUMENT_LIMIT];
 
 static __thread bool is_main_thread;
 
@@ -140,6 +142,23 @@ static void on_program_exit(int status, __attribute__((unused)) void *unused)
     cugrade_finish(OP_EXITED, status & 0xFF, NULL);
 }
 
+// All of it must be read before the first call, which a global's constructor may make.
+static void receive_greeting(void)
+{
+    static uint64_t scalars[ARGUMENT_LIMIT];
+    cugrade_receive(&cugrade_greeting, sizeof cugrade_greeting);
+    for (int i = 0; i < cugrade_greeting.argument_count; i++) {
+        ArgumentHeader *header = &cugrade_argument_headers[i];
+        cugrade_receive(header, sizeof *header);
+        if (header->address && header->size && !cugrade_map(header->address, header->size)) abort();
+        cugrade_arguments[i] = header->address ? (void *)header->address : &scalars[i];
+        if (header->is_output)
+            memset(cugrade_arguments[i], HOST_UNTOUCHED_BYTE, header->size);
+        else
+            cugrade_receive(cugrade_arguments[i], header->size);
+    }
+}
+
 // Running first, it also registers the exit handler that runs last.
 __attribute__((constructor(101))) static void start(void)
 {
@@ -150,5 +169,5 @@ __attribute__((constructor(101))) static void start(void)
     catch_signals();
     on_exit(on_program_exit, NULL);
     cugrade_note(&(Request){.operation = OP_READY});
-    cugrade_receive(&cugrade_greeting, sizeof cugrade_greeting);
+    receive_greeting();
 }

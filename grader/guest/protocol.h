@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 enum { CHANNEL_FD = 3, FRAME_LIMIT = 16, NAME_LIMIT = 48, PAYLOAD_LIMIT = 1 << 16, ARGUMENT_LIMIT = 32 };
 
@@ -112,6 +113,7 @@ typedef struct {
             CopyEnd to, from;
             uint64_t width, rows, slices, is_pitched;
             uint64_t direction, byte, stream, is_async;
+            uint64_t symbol_side; // cudaMemcpyHostToDevice into a symbol, cudaMemcpyDeviceToHost out of one, or 0
         } copy;
         struct {
             uint64_t occurrence; // how many modules before its own define the same name
@@ -148,4 +150,16 @@ typedef struct {
 static inline uint64_t padded_argument_size(uint64_t size)
 {
     return size + -size % 8;
+}
+
+// `offset` is how far `bytes` is into its block.
+static inline void fill_with_poison(void *bytes, size_t size, uint64_t offset)
+{
+    uint64_t words = HOST_POISON_WORD * UINT64_C(0x100000001);
+    uint32_t word = (uint32_t)(words >> offset % 4 * 8), pattern[16];
+    for (size_t i = 0; i < sizeof pattern / sizeof *pattern; i++) pattern[i] = word;
+    char *next = bytes;
+    for (; size >= sizeof pattern; size -= sizeof pattern, next += sizeof pattern)
+        __builtin_memcpy(next, pattern, sizeof pattern);
+    memcpy(next, pattern, size);
 }

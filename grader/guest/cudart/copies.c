@@ -70,11 +70,15 @@ static cudaError_t send_copy(Request request, enum cudaMemcpyKind kind)
     return cugrade_runtime_call(&request, NULL).error;
 }
 
+static Request byte_copy(const char *name, void *to, const void *from, size_t size, Async stream)
+{
+    return transfer(OP_COPY, name, rows_at(to, 0), rows_at(from, 0), (struct cudaExtent){size, 1, 1}, false, stream);
+}
+
 static cudaError_t copy_bytes(const char *name, void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                               Async stream)
 {
-    struct cudaExtent extent = {size, 1, 1};
-    return send_copy(transfer(OP_COPY, name, rows_at(to, 0), rows_at(from, 0), extent, false, stream), kind);
+    return send_copy(byte_copy(name, to, from, size, stream), kind);
 }
 
 static cudaError_t copy_rows(const char *name, CopyEnd to, CopyEnd from, size_t width, size_t height,
@@ -177,7 +181,9 @@ static cudaError_t copy_to_symbol(const char *name, const void *symbol, const vo
 {
     Command found = cugrade_find_symbol(name, symbol);
     if (found.error) return found.error;
-    return copy_bytes(name, (char *)found.values[0] + offset, from, size, kind, stream);
+    Request request = byte_copy(name, (char *)found.values[0] + offset, from, size, stream);
+    request.as.copy.symbol_side = cudaMemcpyHostToDevice;
+    return send_copy(request, kind);
 }
 
 static cudaError_t copy_from_symbol(const char *name, void *to, const void *symbol, size_t size, size_t offset,
@@ -185,7 +191,9 @@ static cudaError_t copy_from_symbol(const char *name, void *to, const void *symb
 {
     Command found = cugrade_find_symbol(name, symbol);
     if (found.error) return found.error;
-    return copy_bytes(name, to, (char *)found.values[0] + offset, size, kind, stream);
+    Request request = byte_copy(name, to, (char *)found.values[0] + offset, size, stream);
+    request.as.copy.symbol_side = cudaMemcpyDeviceToHost;
+    return send_copy(request, kind);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,

@@ -33,10 +33,13 @@ static struct {
     size_t used; // by blocks and their records
 } heap = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void *map_pages(size_t size, int flags)
+static void *map_pages(size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return NULL;
+    // Poisoning touches every page, and taking them one by one would cost more than the rest.
+    if (size >= ARENA_SIZE) madvise(pages, size, MADV_HUGEPAGE);
+    return pages;
 }
 
 // How many blocks start at or before an address.
@@ -65,7 +68,7 @@ static bool make_room(void)
     if (heap.count < heap.room) return true;
     size_t room = heap.room ? 2 * heap.room : 1024;
     void *blocks = heap.room ? mremap(heap.blocks, heap.room * sizeof(Block), room * sizeof(Block), MREMAP_MAYMOVE)
-                             : map_pages(room * sizeof(Block), 0);
+                             : map_pages(room * sizeof(Block));
     if (!blocks || blocks == MAP_FAILED) return false;
     heap.blocks = blocks;
     heap.room = room;
@@ -89,7 +92,7 @@ static Block *new_block(size_t capacity)
 {
     bool is_limited = cugrade_greeting.heap_limit != 0;
     if ((is_limited && heap.used + capacity > cugrade_greeting.heap_limit) || !make_room()) return NULL;
-    uintptr_t start = capacity > LARGE ? (uintptr_t)map_pages(capacity, MAP_POPULATE) : cut_from_arena(capacity);
+    uintptr_t start = capacity > LARGE ? (uintptr_t)map_pages(capacity) : cut_from_arena(capacity);
     if (!start) return NULL;
     Block *block = &heap.blocks[rank(start)];
     memmove(block + 1, block, (heap.blocks + heap.count++ - block) * sizeof *block);
@@ -137,7 +140,7 @@ static void *allocate(size_t size, size_t alignment, const void *caller)
 static void *allocate_poisoned(size_t size, size_t alignment, const void *caller)
 {
     void *bytes = allocate(size, alignment, caller);
-    if (bytes) cugrade_poison(bytes, size);
+    if (bytes) fill_with_poison(bytes, size, 0);
     return bytes;
 }
 
@@ -149,6 +152,7 @@ static void release(Block *block)
         memmove(block, block + 1, (heap.blocks + --heap.count - block) * sizeof *block);
     } else {
         uintptr_t *first = &heap.free_lists[size_class(block->capacity)];
+        fill_with_poison((void *)block->start, block->size, 0);
         block->next_free = *first;
         block->is_free = true;
         *first = block->start;
@@ -193,6 +197,18 @@ REPLACEABLE size_t malloc_usable_size(void *pointer)
 REPLACEABLE void *malloc(size_t size)
 {
     return allocate_poisoned(size, ALIGNMENT, __builtin_return_address(0));
+}
+
+// Replacing operator new[] lets a block know the student's line.
+REPLACEABLE void *cugrade_new_array(size_t size) __asm__("_Znam");
+REPLACEABLE _Noreturn void cugrade_throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
+
+void *cugrade_new_array(size_t size)
+{
+    void *bytes = allocate_poisoned(size, ALIGNMENT, __builtin_return_address(0));
+    if (bytes) return bytes;
+    if (cugrade_throw_bad_alloc) cugrade_throw_bad_alloc();
+    abort();
 }
 
 REPLACEABLE void *calloc(size_t count, size_t size)
