@@ -25,4 +25,9 @@ dist: $(STATIC)/cugrade $(BUILD)/cugrade.1
 	@tar -C $(STATIC) --sort=name --owner=0 --group=0 --mode=u=rwX,go=rX -czf $(BUILD)/$(DIST_NAME).tar.gz $(DIST_NAME)
 	@echo $(BUILD)/$(DIST_NAME).tar.gz
 
+NEEDS_test-install := dist bare-root
+.PHONY: test-install
+test-install: dist
+	@sh tests/install/bare-root $(BUILD)/$(DIST_NAME).tar.gz
+
 $(BUILD)/tests/unit/static_test: $(BUILD)/packaging/static.o
