@@ -2,6 +2,8 @@
 #include "fuzz/targets.h"
 #include "support/suite.h"
 
+#include <stdio.h>
+
 static const struct {
     const char *name;
     FuzzTarget *run;
