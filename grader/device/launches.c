@@ -381,5 +381,6 @@ cudaError_t serve_launch(Device *device)
     record->ran = true;
     device->run->launch_count++;
     if (!device->options->mute_kernels) run_kernel(device, kernel, record, arguments, work);
+    if (device->run->launch_count == (uint64_t)device->options->launch_limit) device_stop(device);
     return cudaSuccess;
 }

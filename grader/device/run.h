@@ -3,7 +3,7 @@
 
 #include "checks/checks.h"
 #include "compile/compile.h"
-#include "guest/protocol.h"
+#include "guest/host_memory.h"
 
 // One argument of a lab's function. For an output, `bytes` is NULL, and the array holds HOST_UNTOUCHED_BYTE.
 typedef struct {
@@ -33,6 +33,7 @@ typedef struct {
     int failing_site;    // the RuntimeCall.site whose first call reports a failure; 0 for none
     bool mute_kernels;   // launches succeed and compute nothing, to show whether the output depends on them
     bool stop_at_fault;  // end the run at the first evidence of a fault
+    int launch_limit;    // end the run after this many launches have run; 0 for no limit
     bool measure_costs, exact_costs;
     bool account_bytes; // gather evidence of bytes uploaded but never read, and the like
     Trace *trace;       // may be NULL

@@ -98,6 +98,6 @@ void values_count_download(Device *device, Allocation *allocation, uint64_t size
 {
     uint64_t work = allocation->object->work;
     device->run->downloaded_bytes += size;
-    device->run->downloaded_work += work >= allocation->work_counted ? work - allocation->work_counted : work;
+    device->run->downloaded_work += work - allocation->work_counted;
     allocation->work_counted = work;
 }

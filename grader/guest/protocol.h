@@ -5,17 +5,12 @@
 // The program decides nothing, and the device believes nothing that it could gain by.
 #pragma once
 
-#include <stdint.h>
-#include <string.h>
+#include "guest/host_memory.h"
 
 enum { CHANNEL_FD = 3, FRAME_LIMIT = 16, NAME_LIMIT = 48, PAYLOAD_LIMIT = 1 << 16, ARGUMENT_LIMIT = 32 };
 
-// A lab's output arrays hold this until the submission writes to them.
-enum { HOST_UNTOUCHED_BYTE = 0xAB };
 // Under clang, a __managed__ variable is a __device__ one with this alignment.
 enum { MANAGED_ALIGNMENT = 4096 };
-// Fresh heap, managed and pinned memory holds this word. Its bytes differ, so that no memset() makes it by chance.
-#define HOST_POISON_WORD UINT32_C(0xCBADF00D)
 
 // Each array of a lab has its own window of addresses, in which nothing else is mapped.
 #define ARGUMENT_WINDOWS UINT64_C(0x1000000000)
@@ -77,8 +72,6 @@ typedef enum {
 } Operation;
 
 typedef enum { MEMORY_DEVICE, MEMORY_MANAGED, MEMORY_PINNED, MEMORY_REGISTERED } MemoryKind;
-
-typedef enum { REGION_NONE, REGION_OTHER, REGION_HEAP, REGION_STACK, REGION_STATIC, REGION_KINDS } RegionKind;
 
 // The host memory around a pointer, as far as the program knows it.
 typedef struct {
@@ -150,16 +143,4 @@ typedef struct {
 static inline uint64_t padded_argument_size(uint64_t size)
 {
     return size + -size % 8;
-}
-
-// `offset` is how far `bytes` is into its block.
-static inline void fill_with_poison(void *bytes, size_t size, uint64_t offset)
-{
-    uint64_t words = HOST_POISON_WORD * UINT64_C(0x100000001);
-    uint32_t word = (uint32_t)(words >> offset % 4 * 8), pattern[16];
-    for (size_t i = 0; i < sizeof pattern / sizeof *pattern; i++) pattern[i] = word;
-    char *next = bytes;
-    for (; size >= sizeof pattern; size -= sizeof pattern, next += sizeof pattern)
-        __builtin_memcpy(next, pattern, sizeof pattern);
-    memcpy(next, pattern, size);
 }
