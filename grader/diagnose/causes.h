@@ -1,0 +1,24 @@
+// The mistakes in a kernel that lie behind an overrun, a collision or a wrong output. Each function adds a finding
+// only for what the survey establishes, and marks the sites that it accounts for.
+#pragma once
+
+#include "diagnose/survey_text.h"
+
+// index_causes.c: coordinates that are put together wrongly, and rows of the wrong length.
+void explain_coordinates(const Survey *survey);
+void explain_strides(const Survey *survey);
+
+// extent_causes.c: guards, loops and grids that do not end where the array does.
+void explain_extents(const Survey *survey);
+// A loop that does not go round the right number of times. `effect` ends the sentence.
+Finding *blame_loop(const Survey *survey, FindingId id, const Guard *guard, const char *effect);
+
+// provenance.c: in a lab, the inputs that a wrong element used beside those that it needs.
+// With a `known_cause`, that only gains a note.
+void explain_provenance(const Survey *survey, Finding *known_cause);
+
+// Whether two threads wrote one place in an object, and whether some of it was copied back without being written.
+bool object_has_collision(const Run *run, int object);
+bool object_has_gaps(const Run *run, int object);
+// Whether anything went wrong that a site could be the cause of.
+bool site_is_suspect(const Survey *survey, const AccessSite *site);

@@ -1,0 +1,361 @@
+// A well-formed coordinate must still stop where its array does. One that goes too far lacks a guard, has the wrong
+// one, or is the wrong coordinate. One that stops short does so because of a guard, a loop or the grid.
+#include "diagnose/causes.h"
+
+static const char *say_extent(const Survey *survey, const AccessSite *site, int side)
+{
+    return say(survey->subject, "%s has %s", say_array(survey, site),
+               say_count(survey->subject, site->extent[side], side_name(site, side)));
+}
+
+static bool is_plain_counter(const Coordinate *coordinate)
+{
+    return coordinate->depends == DEPENDS_ON_LOOP;
+}
+
+Finding *blame_loop(const Survey *survey, FindingId id, const Guard *guard, const char *effect)
+{
+    Excerpt condition = excerpt_guard(survey, guard), where = condition;
+    Excerpt bound = excerpt_definition(excerpt_token(condition.code, condition.span.end - 1));
+    bool is_computed = token_is(condition.code, condition.span.end - 2, "<") && bound.span.end - bound.span.first > 2 &&
+                       guard->bound.kind != ATOM_CONSTANT;
+    if (is_computed) where = bound;
+    Finding *finding =
+        add_error(survey->subject, id, where, "the loop over %s %s", say_coordinate(survey, &guard->subject), effect);
+    const char *rounds =
+        say_count(survey->subject,
+                  MAX(guard->limit + guard->subject.parts[0].step - 1, 0) / guard->subject.parts[0].step, "round");
+    add_label(finding, where, "this gives %s", rounds);
+    add_label(finding, condition, "the loop's condition");
+    finding_help(finding, span_find(where.code, where.span, "/") >= 0
+                              ? "dividing integers rounds down: a last, partial piece needs a round of its own"
+                              : "count the rounds by hand at a small size: N items are numbered from 0 to N - 1");
+    return finding;
+}
+
+// Too far
+
+// Whether a comparison decides if the access runs: it is around it, beside it, or leaves before it.
+static bool controls(const Survey *survey, const Guard *guard, const AccessSite *site)
+{
+    Location at = trace_node(survey->trace, guard->comparison)->at;
+    const Code *code = subject_code(survey->subject, at);
+    Span statement = syntax_statement_at(code, at);
+    int access = code_token_at(code, site->at);
+    if (at.file != site->at.file || at.line == site->at.line || span_holds(statement, access)) return true;
+    if (!token_is_any(code, statement.first, "if for while")) return false;
+    Span whole = {statement.first, syntax_statement_end(code, statement.first)};
+    FunctionSyntax own, other;
+    bool is_in_helper = syntax_function_around(code, access, &own) &&
+                        syntax_function_around(code, statement.first, &other) && own.name != other.name;
+    return is_in_helper || span_holds(whole, access) ||
+           token_is_any(code, statement.end + token_is(code, statement.end, "{"), "return continue break");
+}
+
+// A guard over the refused access that tests something, though not enough.
+static const Guard *find_partial_guard(const Survey *survey, const AccessSite *site)
+{
+    for (guint i = 0; i < site->refused.guards->len; i++) {
+        const Guard *guard = &g_array_index(site->refused.guards, Guard, i);
+        if (!guard->is_loop && controls(survey, guard, site) &&
+            (guard->subject.signature == site->refused.at[ROW].signature ||
+             guard->subject.signature == site->refused.at[COLUMN].signature))
+            return guard;
+    }
+    return NULL;
+}
+
+static Finding *blame_missing_guard(const Survey *survey, const AccessSite *site, int side)
+{
+    const Subject *subject = survey->subject;
+    const Coordinate *coordinate = &site->refused.at[side];
+    const Guard *partial = find_partial_guard(survey, site);
+    Excerpt where = partial ? excerpt_guard(survey, partial) : excerpt_site(survey, site);
+    Finding *finding = add_error(
+        subject, FINDING_BOUNDS_GUARD, where,
+        partial ? "this guard lets %s reach %s, but %s" : "no guard stops %s, which reaches %s, but %s",
+        say_coordinate(survey, coordinate), say_number(subject, coordinate->value), say_extent(survey, site, side));
+    if (partial) {
+        add_label(finding, where, "this test is not enough");
+        Span statement = excerpt_statement(subject, where.at).span;
+        bool leaves =
+            token_is_any(where.code, statement.end + token_is(where.code, statement.end, "{"), "return continue");
+        if (span_find(where.code, statement, leaves ? "&&" : "||") >= 0)
+            finding_note(finding, "with `%s`, a thread that is outside in only one direction gets through",
+                         leaves ? "&&" : "||");
+    }
+    finding_note(finding, coordinate->depends & DEPENDS_ON_LOOP
+                              ? "tiles are whole, so the last one hangs over the edge of the array"
+                              : "blocks are whole, so the last ones have threads beyond the edge of the array");
+    finding_help(finding, "test each coordinate against the size of the array that it indexes, before the access");
+    return finding;
+}
+
+static Finding *blame_loose_guard(const Survey *survey, const AccessSite *site, int side, const Guard *guard,
+                                  int64_t bound)
+{
+    const Coordinate *coordinate = &site->refused.at[side];
+    const char *most = say_number(survey->subject, bound - 1);
+    if (guard->is_loop && is_plain_counter(coordinate))
+        return blame_loop(survey, FINDING_OUT_OF_BOUNDS, guard,
+                          say(survey->subject, "runs up to %s, but %s", most, say_extent(survey, site, side)));
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_guard(survey, guard));
+    Finding *finding = add_error(survey->subject, FINDING_BOUNDS_GUARD, where, "this guard lets %s reach %s, but %s",
+                                 say_coordinate(survey, coordinate), most, say_extent(survey, site, side));
+    bool is_off_by_one = bound == site->extent[side] + 1 && guard->bound.value == site->extent[side];
+    add_label(finding, where, is_off_by_one ? "this lets one too many through" : "this is not the bound for %s",
+              say_array(survey, site));
+    finding_help(finding, is_off_by_one ? "indices start at 0, so the size itself is already outside"
+                                        : "test each coordinate against the size of the array that it indexes");
+    return finding;
+}
+
+static Finding *blame_wrong_coordinate(const Survey *survey, const AccessSite *site, int side, int64_t bound)
+{
+    Excerpt where = excerpt_site(survey, site);
+    if (site->index.is_split) where = excerpt_statement(survey->subject, excerpt_atom(survey, &site->index.stride).at);
+    if (location_same_line(where.at, site->at)) where = excerpt_site(survey, site);
+    where = excerpt_or_caller(survey, site, where);
+    Finding *finding =
+        add_error(survey->subject, FINDING_INDEX_FORMULA, where, "%s picks the %s of %s, but it counts %s, and %s",
+                  say_coordinate(survey, &site->index.at[side]), side_name(site, side), say_array(survey, site),
+                  say(survey->subject, "%s of another array", say_count(survey->subject, bound, "position")),
+                  say_extent(survey, site, side));
+    add_label(finding, where, "this index belongs to another dimension");
+    note_formula(survey, finding, site);
+    finding_help(
+        finding,
+        "name what each dimension of this array stands for, and index it with the variable that walks that dimension");
+    return finding;
+}
+
+// Whether the overshoot is no more than rounding up to whole blocks or tiles would give.
+static bool is_only_rounded_up(const Survey *survey, const AccessSite *site, int side)
+{
+    const Coordinate *coordinate = &site->refused.at[side];
+    const Part *coarsest = &coordinate->parts[coordinate->count - 1];
+    int64_t reach = coordinate_reach(survey, site, coordinate);
+    if (coordinate->offset != 0 || !coordinate->is_regular) return false;
+    if (site->has_layout) return true;
+    return coarsest->atom.kind >= ATOM_QUOTIENT && coordinate->depends & (DEPENDS_ON_ANY_BLOCK | DEPENDS_ON_LOOP) &&
+           reach > 0 &&
+           reach - site->extent[side] <=
+               (coordinate->count > 1 ? coarsest->step : (int64_t)dim3_volume(site->launch->block));
+}
+
+static Finding *check_overshoot(const Survey *survey, const AccessSite *site, int side)
+{
+    const Coordinate *coordinate = &site->refused.at[side];
+    if (coordinate->count == 0 || coordinate->value < site->extent[side]) return NULL;
+    int64_t bound;
+    const Guard *guard = index_guard(survey, &site->refused, coordinate, &bound);
+    bool is_global = site->object->space == PTX_GLOBAL;
+    if (!guard)
+        return is_global && is_only_rounded_up(survey, site, side) ? blame_missing_guard(survey, site, side) : NULL;
+    if (coordinate->offset != 0 || (!is_global && !is_plain_counter(coordinate))) return NULL;
+    if (is_global && survey_vouches_for(survey, site, coordinate, bound))
+        return site->has_layout || site->index.is_split ? blame_wrong_coordinate(survey, site, side, bound) : NULL;
+    if (!controls(survey, guard, site) && is_global && guard->subject.signature == coordinate->signature &&
+        !guard->is_loop)
+        return blame_missing_guard(survey, site, side);
+    // With no lab, a flat bound far past the end may as well mean too small an allocation.
+    if (!site->has_layout && !site->index.is_split && bound != site->extent[side] + 1) return NULL;
+    return blame_loose_guard(survey, site, side, guard, bound);
+}
+
+// Too short
+
+static Finding *blame_tight_guard(const Survey *survey, const AccessSite *site, int side, const Guard *guard,
+                                  int64_t bound)
+{
+    const Coordinate *coordinate = &site->index.at[side];
+    const char *most = say_number(survey->subject, bound - 1);
+    if (guard->is_loop && coordinate->depends & DEPENDS_ON_LOOP && !site->writes)
+        return blame_loop(survey, FINDING_WRONG_RESULT, guard,
+                          say(survey->subject, "stops at %s, but %s", most, say_extent(survey, site, side)));
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_guard(survey, guard));
+    Finding *finding = add_error(survey->subject, FINDING_BOUNDS_GUARD, where, "this guard stops %s at %s, but %s",
+                                 say_coordinate(survey, coordinate), most, say_extent(survey, site, side));
+    add_label(finding, where, "this turns away threads that have work to do");
+    finding_help(finding, "test each coordinate against the size of the array that it indexes");
+    return finding;
+}
+
+static int block_axis(const Coordinate *coordinate)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if (coordinate->depends & DEPENDS_ON_BLOCK << axis) return axis;
+    return -1;
+}
+
+static Finding *blame_grid(const Survey *survey, const AccessSite *site, int side, int64_t reach, int64_t needed)
+{
+    const Subject *subject = survey->subject;
+    const Coordinate *coordinate = &site->index.at[side], *other = &site->index.at[!side];
+    int axis = block_axis(coordinate);
+    Excerpt where = axis < 0 ? excerpt_launch_size(subject, site->launch, LAUNCH_PART_BLOCK, -1)
+                             : excerpt_launch_size(subject, site->launch, LAUNCH_PART_GRID, axis);
+    Finding *finding = add_error(subject, FINDING_GRID_TOO_SMALL, where,
+                                 "the launch has threads for only %s of the %s of %s", say_number(subject, reach),
+                                 say_count(subject, needed, side_name(site, side)), say_array(survey, site));
+    if (axis < 0)
+        add_label(finding, where, "one block of %s threads has to cover it all",
+                  say_size(subject, site->launch->block));
+    else
+        add_label(finding, where, "this gives %s along %c",
+                  say_count(subject, dim3_along(site->launch->grid, axis), "block"), "xyz"[axis]);
+    add_label(finding, excerpt_coordinate(survey, site, coordinate), "so this is never more than %s",
+              say_number(subject, reach - 1));
+
+    const Part *block = coordinate_part(coordinate, ATOM_BLOCK), *other_block = coordinate_part(other, ATOM_BLOCK);
+    bool is_swapped =
+        block && other_block && site->extent[!side] != needed &&
+        part_extent(survey, site, block) == (site->extent[!side] + block->step - 1) / block->step &&
+        part_extent(survey, site, other_block) > (site->extent[!side] + other_block->step - 1) / other_block->step;
+    if (is_swapped) {
+        finding_note(finding, "along %c there are blocks to spare, so the grid's sizes look swapped",
+                     "xyz"[other_block->atom.which]);
+        finding_help(finding, "size each axis of the grid by what the kernel computes from that axis");
+    } else if (block && needed - reach < block->step && span_find(where.code, where.span, "/") >= 0) {
+        finding_note(finding, "dividing integers rounds down, so the last, partial block is missing");
+        finding_help(finding, "round the number of blocks up, and let a guard in the kernel stop the spare threads");
+    } else {
+        finding_help(
+            finding,
+            "along each axis, the number of blocks times what one block covers must reach the end of the data");
+    }
+    return finding;
+}
+
+static Finding *blame_fixed_tile(const Survey *survey, const AccessSite *site, int side, int64_t reach,
+                                 const Guard *loop)
+{
+    const Coordinate *coordinate = &site->index.at[side];
+    Excerpt where = coordinate->count == 1 ? excerpt_or_caller(survey, site, excerpt_site(survey, site))
+                                           : excerpt_coordinate(survey, site, coordinate);
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "the %s of %s, %s, never depends on %s, so it stays below %s while %s",
+                                 side_name(site, side), say_array(survey, site), say_coordinate(survey, coordinate),
+                                 loop ? say_coordinate(survey, &loop->subject) : "`blockIdx`",
+                                 say_number(survey->subject, reach), say_extent(survey, site, side));
+    add_label(finding, where, loop ? "the same cells in every round of the loop" : "the same cells in every block");
+    note_formula(survey, finding, site);
+    finding_help(finding, "a position in the whole array is where the tile starts, plus the position in the tile");
+    return finding;
+}
+
+// A loop around the access whose counter the index ignores.
+static const Guard *find_ignored_loop(const Survey *survey, const AccessSite *site)
+{
+    if ((site->index.at[ROW].depends | site->index.at[COLUMN].depends) & DEPENDS_ON_LOOP && site->index.is_split) {
+        bool has_block = (site->index.at[ROW].depends | site->index.at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK;
+        if (!has_block) return NULL;
+    }
+    const Guard *outermost = NULL;
+    for (guint i = 0; i < site->index.guards->len; i++) {
+        const Guard *guard = &g_array_index(site->index.guards, Guard, i);
+        if (guard->is_loop && guard->holds && is_plain_counter(&guard->subject) && controls(survey, guard, site))
+            outermost = guard;
+    }
+    return outermost;
+}
+
+static Finding *check_reach(const Survey *survey, const AccessSite *site, int side, int64_t needed)
+{
+    const Coordinate *coordinate = &site->index.at[side];
+    int64_t reach = coordinate_reach(survey, site, coordinate);
+    if (reach <= 0 || reach >= needed) return NULL;
+    if (coordinate->depends & DEPENDS_ON_ANY_BLOCK) return blame_grid(survey, site, side, reach, needed);
+    if (!site->has_layout && !site->writes) return NULL;
+
+    const Part *counter = coordinate_part(coordinate, ATOM_COUNTER);
+    const Guard *own_loop = counter ? index_part_guard(&site->index, counter) : NULL,
+                *ignored = find_ignored_loop(survey, site);
+    if (own_loop && (!ignored || ignored == own_loop))
+        return blame_loop(survey, FINDING_WRONG_RESULT, own_loop,
+                          say(survey->subject, "ends when %s has reached %s, but %s",
+                              say_coordinate(survey, coordinate), say_number(survey->subject, reach - 1),
+                              say_extent(survey, site, side)));
+    if (ignored && !site->writes) return blame_fixed_tile(survey, site, side, reach, ignored);
+    unsigned axis_bits = coordinate->depends & 7 * DEPENDS_ON_THREAD;
+    Dim3 grid = site->launch->grid;
+    if (dim3_volume(grid) == 1 && axis_bits) {
+        bool uses_blocks = false;
+        FOR_EACH_SITE (other, survey)
+            uses_blocks |=
+                ((other->index.at[ROW].depends | other->index.at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK) != 0;
+        if (!uses_blocks) return blame_grid(survey, site, side, reach, needed);
+    }
+    return coordinate->count && site->has_layout ? blame_fixed_tile(survey, site, side, reach, NULL) : NULL;
+}
+
+static Finding *check_shortfall(const Survey *survey, const AccessSite *site, int side)
+{
+    const Subject *subject = survey->subject;
+    const Coordinate *coordinate = &site->index.at[side];
+    int64_t bound = 0;
+    const Guard *guard = index_guard(survey, &site->index, coordinate, &bound);
+    if (guard && !controls(survey, guard, site)) guard = NULL;
+    if (!site->has_layout) {
+        // A buffer may be larger than its data, so only the kernel's own guard or a gap in the results says what is
+        // needed.
+        bool has_gaps = object_has_gaps(subject->run, site->object->id);
+        if (guard && has_gaps && site->writes && bound == site->extent[side] - 1 && guard->bound.value != bound)
+            return blame_tight_guard(survey, site, side, guard, bound);
+        if (!has_gaps && !(guard && subject_failed(subject))) return NULL;
+        if (subject->run->launch_count > 1 && !has_gaps && coordinate->offset) return NULL;
+        return check_reach(survey, site, side, guard ? MIN(bound, site->extent[side]) : site->extent[side]);
+    }
+    if (!subject_failed(subject)) return NULL;
+    if (guard && bound < site->extent[side] && coordinate->offset == 0) {
+        if (survey_vouches_for(survey, site, coordinate, bound))
+            return blame_wrong_coordinate(survey, site, side, bound);
+        bool is_tile = guard->bound.kind == ATOM_CONSTANT && guard->bound.value == bound;
+        if (!is_tile) return blame_tight_guard(survey, site, side, guard, bound);
+    }
+    return check_reach(survey, site, side, site->extent[side]);
+}
+
+// A mistake in the guards or the grid shows at every access that shares them, and is reported once.
+static void merge_into(const Survey *survey, Finding *first, Finding *finding)
+{
+    if (first == finding || location_same_line(first->at, finding->at)) return;
+    if (finding->labels->len) {
+        const Label *label = &g_array_index(finding->labels, Label, 0);
+        finding_label(first, label->at, label->length, "%s", finding->message);
+    }
+    retract_finding(survey->subject, finding);
+}
+
+static Finding *check_extents(const Survey *survey, const AccessSite *site, bool too_far)
+{
+    if (site->is_explained || !site->has_shape || (site->index.is_split && site->index.row_step != site->pitch))
+        return NULL;
+    if (too_far ? !site->refused.node : site->object->space != PTX_GLOBAL || !survey_is_only_formula(survey, site))
+        return NULL;
+    Finding *finding = NULL;
+    for (int side = COLUMN; side >= (site->index.is_split ? ROW : COLUMN) && !finding; side--)
+        finding = too_far ? check_overshoot(survey, site, side) : check_shortfall(survey, site, side);
+    return finding;
+}
+
+void explain_extents(const Survey *survey)
+{
+    Finding *first = NULL;
+    for (int too_far = 1; too_far >= 0; too_far--) {
+        FOR_EACH_SITE (site, survey) {
+            Finding *finding = check_extents(survey, site, too_far);
+            if (!finding) continue;
+            site->is_explained = true;
+            add_label(finding, excerpt_site(survey, site), too_far ? "outside %s" : "part of %s is never reached here",
+                      say_array(survey, site));
+            bool is_independent = first &&
+                                  (first->id == FINDING_GRID_TOO_SMALL) != (finding->id == FINDING_GRID_TOO_SMALL) &&
+                                  first->id == FINDING_BOUNDS_GUARD;
+            if (first && !is_independent)
+                merge_into(survey, first, finding);
+            else if (!first)
+                first = finding;
+        }
+    }
+}

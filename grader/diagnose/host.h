@@ -1,0 +1,26 @@
+// Findings about the host code. Each function reads one run and adds what it finds.
+#pragma once
+
+#include "diagnose/excerpt.h"
+
+// host_launches.c: launches that were refused, or given host memory.
+void explain_launches(const Subject *subject);
+
+// host_memory.c: pointers on the wrong side, copies that failed, lifetimes, and work that was not waited for.
+void explain_memory_calls(const Subject *subject);
+void explain_leaks(const Subject *subject, Severity severity);
+
+// transfers.c: copies and pointer offsets that succeed but move the wrong bytes.
+void explain_transfers(const Subject *subject);
+// For a whole program that succeeds, or fails for no known cause: bytes that were moved or computed in vain.
+void note_wasted_bytes(const Subject *subject);
+// The size of a copy or an allocation, at the place where a mistake in it would have been made.
+Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call);
+
+// host_ending.c: crashes, timeouts and limits. The second is for an end that nothing else accounts for.
+void explain_ending(const Subject *subject);
+void explain_abort(const Subject *subject);
+
+// host_errors.c: errors that the program does not notice.
+void explain_injections(const Subject *subject);
+void warn_of_ignored_errors(const Subject *subject);

@@ -1,0 +1,140 @@
+// Launches that the runtime refused, and kernels that were given host memory.
+#include "diagnose/host.h"
+
+#include <string.h>
+
+static int part_named(const char *dimension)
+{
+    return g_str_has_prefix(dimension, "grid") ? LAUNCH_PART_GRID : LAUNCH_PART_BLOCK;
+}
+
+static int axis_named(const char *dimension)
+{
+    return dimension[strlen(dimension) - 1] - 'x';
+}
+
+static Finding *explain_empty(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
+{
+    int part = part_named(evidence->text), axis = axis_named(evidence->text);
+    Excerpt size = excerpt_launch_size(subject, launch, part, axis);
+    Finding *finding =
+        add_error(subject, FINDING_LAUNCH_INVALID, size, "the %s's %c size is 0, so `%s` never runs",
+                  part == LAUNCH_PART_GRID ? "grid" : "block", "xyz"[axis], launch -> kernel -> source_name);
+    add_label(finding, size, "this is 0");
+    if (part == LAUNCH_PART_GRID && dim3_volume(launch->block) == 0)
+        add_label(finding, excerpt_launch_size(subject, launch, LAUNCH_PART_BLOCK, axis), "the block has a 0 too");
+    if (span_find(size.code, size.span, "/") >= 0) {
+        finding_note(finding, "dividing integers rounds down, so data smaller than one block gets no block at all");
+        finding_help(finding, "round the number of blocks up, and let a guard in the kernel stop the spare threads");
+    } else {
+        finding_note(finding, "the three sizes are multiplied together, so one 0 leaves no threads");
+        finding_help(finding, "a dimension that you do not use has size 1, which is also its default");
+    }
+    return finding;
+}
+
+static Finding *explain_threads(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
+{
+    Excerpt size = excerpt_launch_size(subject, launch, LAUNCH_PART_BLOCK, -1);
+    Finding *finding = add_error(subject, FINDING_LAUNCH_INVALID, size,
+                                 "a block of %s threads is over the limit of %s%s, so `%s` never runs",
+                                 say_number(subject, evidence->amount), say_number(subject, evidence->limit),
+                                 evidence->text ? " that `__launch_bounds__` sets" : "", launch->kernel->source_name);
+    add_label(finding, size, "the block is %s", say_size(subject, launch->block));
+    if (launch->block.y > 1) finding_note(finding, "the limit is on the product of a block's sizes, not on each one");
+    finding_help(finding,
+                 "keep the block small and fixed, and cover the data with more blocks; in `<<<...>>>` the grid "
+                 "comes first and the block second");
+    return finding;
+}
+
+static Finding *explain_extent(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
+{
+    int part = part_named(evidence->text);
+    Excerpt size = excerpt_launch_size(subject, launch, part, axis_named(evidence->text));
+    Finding *finding = add_error(
+        subject, FINDING_LAUNCH_INVALID, size, "`%s` is %s, over its limit of %s, so `%s` never runs", evidence->text,
+        say_number(subject, evidence->amount), say_number(subject, evidence->limit), launch->kernel->source_name);
+    add_label(finding, size, "this is %s", say_number(subject, evidence->amount));
+    finding_help(finding, part == LAUNCH_PART_GRID
+                              ? "put the long side along x, or give each block more of the work"
+                              : "keep the block small and fixed, and cover the data with more blocks");
+    return finding;
+}
+
+static Finding *explain_shared(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
+{
+    Excerpt size = excerpt_definition(excerpt_launch_part(subject, launch, LAUNCH_PART_SHARED));
+    Finding *finding = add_error(subject, FINDING_LAUNCH_INVALID, size,
+                                 "a block asks for %s bytes of shared memory, over the limit of %s, so `%s` never runs",
+                                 say_number(subject, evidence->amount), say_number(subject, evidence->limit),
+                                 launch->kernel->source_name);
+    add_label(finding, size, "%s at the launch", say_count(subject, launch->dynamic_shared, "byte"));
+    if (evidence->size)
+        finding_note(finding, "its `__shared__` arrays take %s", say_count(subject, evidence->size, "byte"));
+    finding_help(finding, "shared memory holds one block's tile, not the whole matrix: use a smaller tile");
+    return finding;
+}
+
+static void explain_refusal(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
+{
+    Finding *finding;
+    switch (evidence->kind) {
+    case EVIDENCE_EMPTY_LAUNCH: finding = explain_empty(subject, evidence, launch); break;
+    case EVIDENCE_LAUNCH_THREADS: finding = explain_threads(subject, evidence, launch); break;
+    case EVIDENCE_LAUNCH_EXTENT: finding = explain_extent(subject, evidence, launch); break;
+    default: finding = explain_shared(subject, evidence, launch); break;
+    }
+    add_label(finding, excerpt_call(subject, subject_call(subject, launch->call), 0), "this launch is refused");
+    FOR_EACH_EVIDENCE (ignored, subject->run)
+        if (ignored->kind == EVIDENCE_IGNORED_ERROR && ignored->call == launch->call)
+            finding_note(finding,
+                         "the launch fails unseen, with `%s`: only `cudaGetLastError()` reports that, and the "
+                         "program carries on with results that were never computed",
+                         ignored->text);
+}
+
+// One launch can be wrong in several ways at several sizes, and is still one mistake.
+static bool is_already_refused(const Subject *subject, const LaunchRecord *launch)
+{
+    const Finding *earlier = FIND_ERROR(subject, FINDING_LAUNCH_INVALID);
+    Location at = excerpt_call(subject, subject_call(subject, launch->call), 0).at;
+    for (guint i = 0; earlier && i < earlier->labels->len; i++)
+        if (location_same_line(g_array_index(earlier->labels, Label, i).at, at)) return true;
+    return false;
+}
+
+static void explain_host_argument(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
+{
+    Excerpt argument = excerpt_kernel_argument(subject, launch, (int)evidence->offset);
+    const char *name = say_quoted(subject, argument, "an argument");
+    bool is_null = evidence->address == 0;
+    Finding *finding =
+        add_error(subject, FINDING_HOST_POINTER, argument, "the kernel `%s` is given %s, which %s",
+                  launch->kernel->source_name, name, is_null ? "is null" : "does not point to device memory");
+    add_label(finding, argument, is_null ? "a null pointer" : "not a device pointer");
+    const Evidence *use = evidence_find(subject->run->evidence, EVIDENCE_WILD_ADDRESS);
+    if (use)
+        add_label(finding, excerpt_access(subject, use->site.at, evidence->text, use->site.access != ACCESS_READ),
+                  "the kernel uses it here, and is stopped");
+    finding_note(finding, "the GPU has its own memory: a kernel cannot follow a pointer to the host's arrays");
+    finding_help(finding, "pass the kernel a pointer that `cudaMalloc` filled in, and move the data with `cudaMemcpy`");
+}
+
+void explain_launches(const Subject *subject)
+{
+    FOR_EACH_EVIDENCE (evidence, subject->run) {
+        const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+        if (!launch) continue;
+        switch (evidence->kind) {
+        case EVIDENCE_EMPTY_LAUNCH:
+        case EVIDENCE_LAUNCH_THREADS:
+        case EVIDENCE_LAUNCH_EXTENT:
+        case EVIDENCE_LAUNCH_SHARED:
+            if (!is_already_refused(subject, launch)) explain_refusal(subject, evidence, launch);
+            break;
+        case EVIDENCE_HOST_POINTER_ARGUMENT: explain_host_argument(subject, evidence, launch); break;
+        default: break;
+        }
+    }
+}

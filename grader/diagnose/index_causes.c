@@ -1,0 +1,510 @@
+// A sound coordinate counts like an odometer: each part's step is the ground that the finer parts cover. A smaller
+// step makes threads collide, and a larger one skips cells. Loads may overlap by design, as a stencil's do, so they
+// are blamed only where they fail to cover a lab's input.
+#include "diagnose/causes.h"
+
+#include <math.h>
+
+bool object_has_collision(const Run *run, int object)
+{
+    FOR_EACH_EVIDENCE (evidence, run)
+        if ((evidence->kind == EVIDENCE_RACE || evidence->kind == EVIDENCE_SAME_VALUE_RACE) &&
+            evidence->object.id == object && evidence->site.access != ACCESS_READ &&
+            evidence->other.access != ACCESS_READ)
+            return true;
+    return false;
+}
+
+bool object_has_gaps(const Run *run, int object)
+{
+    FOR_EACH_EVIDENCE (evidence, run)
+        if (evidence->kind == EVIDENCE_UNWRITTEN_COPY && evidence->object.id == object) return true;
+    return false;
+}
+
+bool site_is_suspect(const Survey *survey, const AccessSite *site)
+{
+    const Run *run = survey->subject->run;
+    if (subject_failed(survey->subject) || site->refused.node || object_has_gaps(run, site->object->id)) return true;
+    FOR_EACH_EVIDENCE (evidence, run)
+        if (evidence_is_fault(evidence) &&
+            (evidence->object.id == site->object->id || evidence->origin.object.id == site->object->id))
+            return true;
+    return false;
+}
+
+// Other accesses that use a flawed coordinate have no mistake of their own.
+static void excuse_users(const Survey *survey, const Coordinate *flawed)
+{
+    FOR_EACH_SITE (site, survey)
+        for (int side = ROW; side <= COLUMN; side++)
+            site->is_explained |= flawed->signature && site->index.at[side].signature == flawed->signature;
+}
+
+static void complete(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed)
+{
+    add_label(finding, excerpt_site(survey, site), "%s is %s with it here", say_array(survey, site),
+              site->writes ? "written" : "read");
+    note_formula(survey, finding, site);
+    site->is_explained = true;
+    if (flawed) excuse_users(survey, flawed);
+}
+
+static const char *say_launch_shape(const Survey *survey, const AccessSite *site)
+{
+    return say(survey->subject, "the launch has a grid of %s blocks, each of %s threads",
+               say_size(survey->subject, site->launch->grid), say_size(survey->subject, site->launch->block));
+}
+
+static const char global_position_help[] = "a thread's position along an axis is the threads in all the blocks before "
+                                           "its own, plus its place in its block; every term uses that one axis";
+
+// One coordinate
+
+static const Part *find_part(const Coordinate *coordinate, AtomKind kind, int axis)
+{
+    for (int i = 0; i < coordinate->count; i++)
+        if (coordinate->parts[i].atom.kind == kind && coordinate->parts[i].atom.which == axis)
+            return &coordinate->parts[i];
+    return NULL;
+}
+
+// threadIdx.x * blockDim.x + threadIdx.x, or blockIdx.x + threadIdx.x * blockDim.x
+static Finding *blame_scaled_thread(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
+{
+    for (const Part *part = coordinate->parts; part < coordinate->parts + coordinate->count; part++) {
+        int axis = part->atom.which;
+        if (part->atom.kind != ATOM_THREAD || part->step == 1) continue;
+        const Part *block = find_part(coordinate, ATOM_BLOCK, axis);
+        bool is_twice =
+            !block && find_part(coordinate, ATOM_THREAD, axis) != part && part->step == part_extent(survey, site, part);
+        bool is_swapped = block && block->step == 1 && part->scale.kind == ATOM_BLOCK_SIZE;
+        if (!is_twice && !is_swapped) continue;
+
+        Excerpt where = excerpt_atom(survey, &part->atom);
+        const char *name = say_coordinate(survey, coordinate);
+        Finding *finding =
+            is_twice ? add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "%s uses `threadIdx.%c` twice and never depends on `blockIdx`, so every block works "
+                                 "on the same cells",
+                                 name, "xyz"[axis])
+                     : add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "%s multiplies the thread's number, not the block's, by the size of a block", name);
+        add_label(finding, where, "this makes neighbouring threads %s apart", say_number(survey->subject, part->step));
+        return finding;
+    }
+    return NULL;
+}
+
+static Finding *blame_product(const Survey *survey, const Coordinate *coordinate)
+{
+    const Part *product = coordinate_part(coordinate, ATOM_PRODUCT);
+    unsigned depends = product ? product->atom.depends : 0;
+    if (!(depends & DEPENDS_ON_ANY_BLOCK) || depends & DEPENDS_ON_LOOP) return NULL;
+    Excerpt where = excerpt_statement(survey->subject, trace_node(survey->trace, product->atom.source)->at);
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "%s multiplies one index by another, so it skips some cells and repeats others",
+                                 say_coordinate(survey, coordinate));
+    add_label(finding, where, "an index should be multiplied only by a size");
+    return finding;
+}
+
+static Finding *blame_step(const Survey *survey, const Coordinate *coordinate, const Part *part, int64_t covered)
+{
+    const Subject *subject = survey->subject;
+    bool is_block = part->atom.kind == ATOM_BLOCK, is_round = part->atom.kind == ATOM_COUNTER;
+    const char *unit = is_block   ? "block"
+                       : is_round ? "round of the loop"
+                                  : say(subject, "value of %s", say_atom(survey, &part->atom));
+    Excerpt where = excerpt_atom(survey, part->scale.kind ? &part->scale : &part->atom);
+    if (is_round && !part->scale.kind && coordinate->offset == 0 && !part->atom.use)
+        where = excerpt_statement(subject, trace_node(survey->trace, part->atom.source)->at);
+    Finding *finding = add_error(
+        subject, FINDING_INDEX_FORMULA, where, "%s moves by %s from one %s to the next, but each covers %s, so %s",
+        say_coordinate(survey, coordinate),
+        part->scale.value == part->step ? say_factor(survey, &part->scale) : say_number(subject, part->step), unit,
+        say_number(subject, covered), part->step < covered ? "they overlap" : "the cells between are skipped");
+    add_label(finding, where, "a step of %s", say_number(subject, part->step));
+    if (!is_block) finding_help(finding, "each step must move on by exactly as many cells as the last one dealt with");
+    return finding;
+}
+
+static Finding *check_odometer(const Survey *survey, const AccessSite *site, int side, const Coordinate *coordinate)
+{
+    const Run *run = survey->subject->run;
+    bool is_covering =
+        survey_is_only_formula(survey, site) && site->object->space == PTX_GLOBAL &&
+        (site->writes ? subject_failed(survey->subject) || object_has_gaps(run, site->object->id) || site->refused.node
+                      : site->has_layout && subject_failed(survey->subject));
+    int64_t reach = coordinate_reach(survey, site, &site->index.at[side]), covered = 1;
+    bool falls_short = is_covering && site->has_shape && reach > 0 && reach < site->extent[side];
+    bool collides = site->writes && !site->is_atomic && object_has_collision(run, site->object->id);
+    bool must_fill =
+        is_covering && (site->has_layout || site->index.is_split || object_has_gaps(run, site->object->id));
+
+    for (const Part *part = coordinate->parts; coordinate->is_regular && part < coordinate->parts + coordinate->count;
+         part++) {
+        int64_t extent = part_extent(survey, site, part);
+        if (extent == 1) continue;
+        const Part *finer = part - 1;
+        if (part->step < covered && (collides || falls_short)) return blame_step(survey, coordinate, part, covered);
+        if (part->step > covered && must_fill && (covered > 1 || part->atom.kind == ATOM_BLOCK || site->has_layout) &&
+            (part == coordinate->parts || finer->step <= part->step) &&
+            (!site->has_shape || covered < site->extent[side]))
+            return blame_step(survey, coordinate, part, covered);
+        if (extent == 0) break;
+        covered += part->step * (extent - 1);
+    }
+    return NULL;
+}
+
+// blockIdx.x + blockDim.x + threadIdx.x, or an index that counts from 1.
+static Finding *check_start(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
+{
+    if (!site->has_layout || !subject_failed(survey->subject) || !survey_is_only_formula(survey, site) ||
+        !coordinate->is_regular || coordinate->count == 0 || coordinate->offset == 0 ||
+        is_launched_by_row(survey->subject, site->layout.parameter) ||
+        (!site->writes && coordinate->offset < 0 && !site->refused.node))
+        return NULL;
+    const Part *counter = coordinate->count == 1 ? coordinate_part(coordinate, ATOM_COUNTER) : NULL;
+    const Guard *loop = counter ? index_part_guard(&site->index, counter) : NULL;
+    if (loop && loop->bound.kind && loop->limit + coordinate->offset == loop->bound.value)
+        return blame_loop(survey, FINDING_WRONG_RESULT, loop,
+                          say(survey->subject, "starts at %s, so it misses the start of %s",
+                              say_number(survey->subject, coordinate->offset), say_array(survey, site)));
+    const TraceNode *variable = trace_node(survey->trace, formula_variable(survey->reader, coordinate->signature));
+    Excerpt where = variable->name && trace_integer(variable) == coordinate->value
+                        ? excerpt_coordinate(survey, site, coordinate)
+                        : excerpt_site(survey, site);
+    Finding *finding = add_error(
+        survey->subject, FINDING_INDEX_FORMULA, where, "%s starts at %s, but the cells of %s are numbered from 0",
+        say_coordinate(survey, coordinate), say_number(survey->subject, coordinate->offset), say_array(survey, site));
+    add_label(finding, where, "this is %s for the very first thread", say_number(survey->subject, coordinate->offset));
+    return finding;
+}
+
+static Finding *check_coordinate(const Survey *survey, const AccessSite *site, int side, const Coordinate *coordinate)
+{
+    Finding *finding = blame_scaled_thread(survey, site, coordinate);
+    if (!finding && site->writes) finding = blame_product(survey, coordinate);
+    if (!finding) finding = check_odometer(survey, site, side, coordinate);
+    for (int i = 0; !finding && i < coordinate->count; i++) {
+        const Atom *atom = &coordinate->parts[i].atom;
+        if (atom->kind != ATOM_QUOTIENT) continue;
+        Coordinate dividend;
+        coordinate_of_dividend(survey, atom, &dividend);
+        if (dividend.count > 1) finding = check_coordinate(survey, site, side, &dividend);
+    }
+    return finding;
+}
+
+// The row beside the column
+
+// `ty = threadIdx.x`: a second name for one built-in, in a launch whose other axis nothing uses.
+static bool is_misnamed(const Survey *survey, const Atom *atom, const Atom *twin)
+{
+    unsigned used = 0;
+    FOR_EACH_SITE (site, survey) used |= site->index.at[ROW].depends | site->index.at[COLUMN].depends;
+    unsigned other_axis = (atom->kind == ATOM_THREAD ? DEPENDS_ON_THREAD : DEPENDS_ON_BLOCK) << !atom->which;
+    return atom->name && g_strcmp0(atom->name, twin->name) != 0 && !(used & other_axis);
+}
+
+// Whether a built-in is at home in a coordinate: its partner, threadIdx for blockIdx and so on, has the same axis.
+static int belonging(const Coordinate *coordinate, const Atom *atom, int side)
+{
+    AtomKind partner = atom->kind == ATOM_THREAD ? ATOM_BLOCK : ATOM_THREAD;
+    int score = find_part(coordinate, partner, atom->which) ? 4 : coordinate_part(coordinate, partner) ? -4 : 0;
+    return score + ((atom->which == 0) == (side == COLUMN));
+}
+
+static Finding *check_shared_index(const Survey *survey, const AccessSite *site, const Coordinate **flawed)
+{
+    const Coordinate *at = site->index.at;
+    bool collides = site->writes && object_has_collision(survey->subject->run, site->object->id);
+    bool is_diagonal = at[ROW].signature == at[COLUMN].signature;
+    if (!collides &&
+        !(site->has_layout || (!is_diagonal && site->object->space == PTX_GLOBAL && subject_failed(survey->subject))))
+        return NULL;
+    for (const Part *part = at[ROW].parts; part < at[ROW].parts + at[ROW].count; part++) {
+        const Part *twin = part->atom.kind == ATOM_THREAD || part->atom.kind == ATOM_BLOCK
+                               ? find_part(&at[COLUMN], part->atom.kind, part->atom.which)
+                               : NULL;
+        if (!twin) continue;
+        int side = belonging(&at[ROW], &part->atom, ROW) < belonging(&at[COLUMN], &twin->atom, COLUMN) ? ROW : COLUMN;
+        const Atom *atom = side == ROW ? &part->atom : &twin->atom, *other = side == ROW ? &twin->atom : &part->atom;
+        Excerpt where = is_diagonal ? excerpt_site(survey, site) : excerpt_atom(survey, atom);
+        if (is_misnamed(survey, atom, other))
+            where = excerpt_name(survey->subject, trace_node(survey->trace, atom->source)->at, atom->name);
+        Finding *finding =
+            add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                      "the row and the column of %s both follow %s, so only a diagonal of its cells is %s",
+                      say_array(survey, site), say_atom(survey, atom), site->writes ? "written" : "read");
+        add_label(finding, where, "this goes into the %s", side_name(site, side));
+        if (!is_diagonal)
+            add_label(finding, excerpt_atom(survey, other), "and so does this, into the %s", side_name(site, !side));
+        finding_help(finding, "the row and the column need an axis each: one follows x, and the other y");
+        *flawed = is_diagonal ? NULL : &at[side];
+        return finding;
+    }
+    return NULL;
+}
+
+// The coordinate that an unused built-in should have gone into: the one that has its partner, if any has.
+static int side_lacking(const AccessSite *site, bool is_block, int axis)
+{
+    unsigned partner = (is_block ? DEPENDS_ON_THREAD : DEPENDS_ON_BLOCK) << axis;
+    for (int side = ROW; side <= COLUMN; side++)
+        if (site->index.at[side].depends & partner) return side;
+    return -1;
+}
+
+static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, const Coordinate **flawed)
+{
+    unsigned depends = site->index.at[ROW].depends | site->index.at[COLUMN].depends;
+    FOR_EACH_EVIDENCE (race, survey->subject->run) {
+        if ((race->kind != EVIDENCE_RACE && race->kind != EVIDENCE_SAME_VALUE_RACE) ||
+            race->object.id != site->object->id)
+            continue;
+        const Dim3 *places[2][2] = {{&race->site.thread, &race->other.thread}, {&race->site.block, &race->other.block}};
+        for (int bit = 0; bit < 6; bit++) {
+            int is_block = bit / 3, axis = bit % 3, side = side_lacking(site, is_block, axis);
+            if (depends >> bit & 1 || side < 0 ||
+                dim3_along(*places[is_block][0], axis) == dim3_along(*places[is_block][1], axis))
+                continue;
+            // The threads of a block that add to one cell lack an atomic, not an index.
+            int64_t reach = coordinate_reach(survey, site, &site->index.at[side]);
+            if (!is_block && !(site->has_shape && reach > 0 && reach < site->extent[side]) &&
+                !object_has_gaps(survey->subject->run, site->object->id) && site->index.at[side].count < 2 &&
+                site->index.at[side].parts[0].step == 1)
+                continue;
+            *flawed = &site->index.at[side];
+            Excerpt where = excerpt_coordinate(survey, site, *flawed);
+            const char *unit = is_block ? "block" : "thread";
+            Finding *finding = add_error(
+                survey->subject, FINDING_INDEX_FORMULA, where,
+                "%s never depends on `%sIdx.%c`, so all %s %ss along %c write the same cells",
+                say_coordinate(survey, *flawed), unit, "xyz"[axis],
+                say_number(survey->subject, dim3_along(is_block ? site->launch->grid : site->launch->block, axis)),
+                unit, "xyz"[axis]);
+            add_label(finding, where, "this is the same in every %s", unit);
+            return finding;
+        }
+    }
+    return NULL;
+}
+
+static bool is_same_message_but_for_names(const Finding *a, const Finding *b)
+{
+    g_auto(GStrv) left = g_regex_split_simple("`[^`]*`|[0-9,]+", a->message, 0, 0);
+    g_auto(GStrv) right = g_regex_split_simple("`[^`]*`|[0-9,]+", b->message, 0, 0);
+    return g_strv_length(left) > 1 && g_strv_length(right) > 1 && g_str_equal(left[1], right[1]);
+}
+
+static void check_site(const Survey *survey, AccessSite *site)
+{
+    const Coordinate *flawed = NULL;
+    Finding *first = site->index.is_split ? check_shared_index(survey, site, &flawed) : NULL;
+    for (int side = ROW; side <= COLUMN && !(first && side == ROW); side++) {
+        const Coordinate *coordinate = &site->index.at[side];
+        Finding *finding = check_coordinate(survey, site, side, coordinate);
+        if (!finding) continue;
+        excuse_users(survey, coordinate);
+        if (!first) {
+            first = finding;
+        } else if (!location_same_line(first->at, finding->at)) {
+            // A beginner makes the same slip for x and for y, or swaps the two.
+            if (finding->labels->len) {
+                const Label *label = &g_array_index(finding->labels, Label, 0);
+                finding_label(first, label->at, label->length,
+                              is_same_message_but_for_names(first, finding) ? "the same mistake" : "this is wrong too");
+            }
+            retract_finding(survey->subject, finding);
+        }
+    }
+    if (!first && site->writes && !site->is_atomic) first = check_unused_axes(survey, site, &flawed);
+    for (int side = ROW; side <= COLUMN && !first; side++)
+        first = check_start(survey, site, flawed = &site->index.at[side]);
+    if (!first) return;
+    complete(survey, first, site, flawed);
+    if (first->id != FINDING_INDEX_FORMULA) return;
+    finding_note(first, "%s", say_launch_shape(survey, site));
+    if (!first->help) finding_help(first, global_position_help);
+}
+
+void explain_coordinates(const Survey *survey)
+{
+    FOR_EACH_SITE (site, survey) {
+        if (site->is_explained || site->object->space == PTX_LOCAL || !site_is_suspect(survey, site)) continue;
+        if (site->object->space != PTX_SHARED ||
+            (site->writes && object_has_collision(survey->subject->run, site->object->id)))
+            check_site(survey, site);
+    }
+}
+
+// The length of a row
+
+static const char *say_row_length(const Survey *survey, const AccessSite *site)
+{
+    const Subject *subject = survey->subject;
+    const char *number = say_number(subject, site->pitch);
+    if (site->pitch != site->extent[COLUMN]) return say(subject, "%s elements apart, as its pitch says", number);
+    if (!site->has_layout) return say(subject, "%s long", number);
+    return say(subject, "%s long (the lab's `%s`)", number,
+               subject->diagnosis->attempt->lab->shapes[site->layout.parameter].cols->text);
+}
+
+static bool is_same_parameter(const Survey *survey, const Atom *a, const Atom *b)
+{
+    return a->kind == ATOM_PARAMETER && b->kind == ATOM_PARAMETER && a->which == b->which &&
+           trace_node(survey->trace, a->source)->offset == trace_node(survey->trace, b->source)->offset;
+}
+
+// Whether some access uses a kernel parameter as a size that is right for its array.
+static bool serves_well(const Survey *survey, const Atom *parameter)
+{
+    FOR_EACH_SITE (site, survey) {
+        if (!site->has_shape || site->object->space != PTX_GLOBAL) continue;
+        if (site->index.is_split && site->index.row_step == site->pitch &&
+            is_same_parameter(survey, &site->index.stride, parameter))
+            return true;
+        for (int side = ROW; side <= COLUMN; side++) {
+            int64_t bound;
+            const Guard *guard = index_guard(survey, &site->index, &site->index.at[side], &bound);
+            if (guard && bound == site->extent[side] && is_same_parameter(survey, &guard->bound, parameter))
+                return true;
+        }
+    }
+    return false;
+}
+
+static Finding *blame_argument(const Survey *survey, const AccessSite *site)
+{
+    const Atom *stride = &site->index.stride;
+    Excerpt argument = excerpt_kernel_argument(survey->subject, site->launch, stride->which);
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, argument,
+                                 "the kernel takes %s for the length of a row of %s, but its rows are %s",
+                                 say_factor(survey, stride), say_array(survey, site), say_row_length(survey, site));
+    add_label(finding, argument, "passed as %s", say_atom(survey, stride));
+    add_label(finding, excerpt_atom(survey, stride), "used as the distance between rows");
+    finding_help(finding, "compare each argument of the launch with what the kernel does with that parameter");
+    return finding;
+}
+
+// row = id / d, column = id % e, and row * stride + column: all three must be the length of a row.
+static Finding *check_split(const Survey *survey, const AccessSite *site)
+{
+    const Index *index = &site->index;
+    const Atom *row = &index->at[ROW].parts[0].atom, *column = &index->at[COLUMN].parts[0].atom;
+    if (index->at[ROW].count != 1 || index->at[COLUMN].count != 1 || row->kind != ATOM_QUOTIENT ||
+        column->kind != ATOM_REMAINDER || (site->has_layout && site->has_shape && index->row_step != site->pitch))
+        return NULL;
+    int64_t length = site->has_layout && site->has_shape ? site->extent[COLUMN] : index->row_step;
+    const Atom *odd = llround(row->divisor) != length ? row : llround(column->divisor) != length ? column : NULL;
+    if (!odd ||
+        (!site->has_layout && !site->refused.node && !object_has_collision(survey->subject->run, site->object->id) &&
+         !object_has_gaps(survey->subject->run, site->object->id)))
+        return NULL;
+    Excerpt where = excerpt_statement(survey->subject, trace_node(survey->trace, odd->use)->at);
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "the thread's number is split into rows of %lld, but %s is indexed with rows of %s",
+                                 llround(odd->divisor), say_array(survey, site), say_factor(survey, &index->stride));
+    add_label(finding, where, "divided by %lld", llround(odd->divisor));
+    finding_help(
+        finding,
+        "divide by the length of a row for the row, and take the remainder of that same division for the column");
+    return finding;
+}
+
+static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool is_transposed)
+{
+    const Index *index = &site->index;
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_atom(survey, &index->stride));
+    Finding *finding =
+        is_transposed
+            ? add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                        "%s is indexed as if it were stored column by column, with %s as the row",
+                        say_array(survey, site), say_coordinate(survey, &index->at[ROW]))
+            : add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                        "this steps through %s by %s from row to row, but its rows are %s", say_array(survey, site),
+                        say_factor(survey, &index->stride), say_row_length(survey, site));
+    add_label(finding, where, "used as the length of a row");
+    finding_note(finding, "%s has %s of %s", say_array(survey, site),
+                 say_count(survey->subject, site->extent[ROW], "row"),
+                 say_count(survey->subject, site->extent[COLUMN], "element"));
+    finding_help(finding, "a matrix is stored row after row, so an element is at its row times the number of columns "
+                          "of that matrix, plus its column");
+    return finding;
+}
+
+// a[threadIdx.x * width + threadIdx.y] in a block that is `width` wide.
+static Finding *check_swapped(const Survey *survey, const AccessSite *site)
+{
+    const Coordinate *at = site->index.at;
+    int64_t rows = coordinate_reach(survey, site, &at[ROW]),
+            cols = coordinate_reach(survey, site, &at[COLUMN]) - at[COLUMN].offset, bound;
+    if (!site->refused.node || rows != site->index.row_step || cols <= 0 || cols >= rows ||
+        index_guard(survey, &site->index, &at[ROW], &bound) ||
+        (site->has_layout && (at[ROW].depends | at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK))
+        return NULL;
+    Excerpt where = excerpt_statement(survey->subject, excerpt_atom(survey, &site->index.stride).at);
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "row and column are swapped: %s is multiplied by %s, which is its own range",
+                                 say_coordinate(survey, &at[ROW]), say_factor(survey, &site->index.stride));
+    add_label(finding, where, "this leaves gaps, and runs past the end of %s", say_array(survey, site));
+    finding_note(finding, "the index that is added takes only %s, so it cannot fill a row of %s",
+                 say_count(survey->subject, cols, "value"), say_number(survey->subject, rows));
+    finding_help(finding, "multiply the row by the number of columns, and add the column");
+    return finding;
+}
+
+static Finding *check_stride(const Survey *survey, const AccessSite *site)
+{
+    const Index *index = &site->index;
+    if (!site->has_shape || index->row_step == site->pitch) return NULL;
+    int64_t rows = 0, cols = 0;
+    const Guard *row_guard = index_guard(survey, index, &index->at[ROW], &rows),
+                *guard = index_guard(survey, index, &index->at[COLUMN], &cols);
+    bool is_transposed =
+        row_guard && guard && rows == site->extent[COLUMN] && cols == site->extent[ROW] && index->row_step == cols;
+    bool is_pitched = site->pitch != site->extent[COLUMN];
+    if (index->stride.kind == ATOM_PARAMETER && !serves_well(survey, &index->stride) &&
+        (is_pitched || (guard && is_same_parameter(survey, &guard->bound, &index->stride)))) {
+        // Arrays that are all read and written column by column can still give the right answer.
+        bool has_other_view = is_pitched;
+        FOR_EACH_SITE (other, survey)
+            has_other_view |=
+                other->has_layout && other->has_shape &&
+                (other->extent[ROW] != site->extent[ROW] || other->extent[COLUMN] != site->extent[COLUMN]);
+        if (has_other_view || !is_transposed) return blame_argument(survey, site);
+        if (!site->writes || survey->subject->run->counts.global_load_bytes) return NULL;
+    }
+    if (is_transposed || cols == site->extent[COLUMN] || (site->has_layout && index->stride.kind == ATOM_PARAMETER))
+        return blame_stride(survey, site, is_transposed);
+    return NULL;
+}
+
+void explain_strides(const Survey *survey)
+{
+    FOR_EACH_SITE (site, survey) {
+        if (site->is_explained || !site->index.is_split || site->object->space != PTX_GLOBAL ||
+            !site_is_suspect(survey, site))
+            continue;
+        Finding *finding = check_split(survey, site);
+        bool is_split_wrongly = finding != NULL;
+        if (!finding) finding = check_stride(survey, site);
+        if (!finding) finding = check_swapped(survey, site);
+        if (!finding) continue;
+        complete(survey, finding, site, is_split_wrongly ? &site->index.at[ROW] : NULL);
+        if (is_split_wrongly) excuse_users(survey, &site->index.at[COLUMN]);
+        bool is_argument = location_same_line(
+            finding->at, excerpt_kernel_argument(survey->subject, site->launch, site->index.stride.which).at);
+        FOR_EACH_SITE (other, survey) {
+            bool is_alike =
+                other->index.is_split && other->index.row_step == site->index.row_step && other->pitch == site->pitch &&
+                other->index.at[ROW].signature == site->index.at[ROW].signature && other->object->space == PTX_GLOBAL;
+            if (is_alike && !other->is_explained)
+                add_label(finding, excerpt_atom(survey, &other->index.stride), "the same here");
+            other->is_explained |= is_alike || is_argument;
+        }
+    }
+}

@@ -1,0 +1,265 @@
+#include "diagnose/kernel.h"
+
+Finding *find_spoiler(const Subject *subject)
+{
+    const GPtrArray *findings = subject->diagnosis->findings;
+    Finding *first = NULL;
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = findings->pdata[i];
+        if (finding->severity == SEVERITY_ERROR && finding->id <= FINDING_WRONG_RESULT &&
+            (!first || finding->id < first->id))
+            first = finding;
+    }
+    return first;
+}
+
+void settle_symptom(const Subject *subject, Finding *symptom, Finding *cause)
+{
+    if (!cause || !symptom) return;
+    // The other cases show the same thing with other numbers.
+    if (g_hash_table_lookup(subject->diagnosis->seen_on, cause) == subject->tried ||
+        symptom->id == FINDING_LAUNCH_INVALID)
+        demote_to_symptom(subject, symptom, cause);
+    else
+        retract_finding(subject, symptom);
+}
+
+static const char *say_verb(const Site *site)
+{
+    return site->access == ACCESS_READ ? "reads" : "writes";
+}
+
+// Barriers
+
+static void explain_skipped_barrier(const Subject *subject, const Evidence *evidence)
+{
+    bool is_warp = evidence->kind == EVIDENCE_WARP_SYNC_SKIPPED;
+    Excerpt barrier = excerpt_statement(subject, evidence->site.at);
+    Finding *earlier = FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE);
+    if (earlier) {
+        add_label(earlier, barrier, "not every thread reaches this one either");
+        return;
+    }
+    Finding *finding = add_error(subject, FINDING_BARRIER_DIVERGENCE, barrier,
+                                 is_warp ? "this names threads of the warp that never reach it"
+                                         : "only some threads of a block reach this barrier");
+    add_label(finding, barrier, "%s waits here", say_side(subject, evidence, &evidence->site));
+    int control = syntax_enclosing_control(barrier.code, barrier.span.first);
+    add_label(finding, excerpt_of(barrier.code, syntax_condition(barrier.code, control)),
+              "this differs from thread to thread");
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    if (launch && !is_warp)
+        finding_note(
+            finding,
+            "%s of the block's %s threads arrive, and %s goes past; a GPU may hang, or let the others run ahead",
+            say_number(subject, evidence->amount), say_number(subject, dim3_volume(launch->block)),
+            say_side(subject, evidence, &evidence->other));
+    finding_help(finding, is_warp
+                              ? "call it where all the threads in its mask take the same path"
+                              : "keep the work inside the condition, and put the barrier where every thread passes");
+}
+
+static Excerpt excerpt_early_return(const Subject *subject, const Evidence *evidence)
+{
+    const Code *code = subject_code(subject, evidence->site.caller);
+    int barrier = code_token_at(code, evidence->site.caller),
+        token = span_find(code, code_line(code, evidence->other.at.line), "return");
+    FunctionSyntax kernel;
+    if (token < 0 && syntax_function_around(code, barrier, &kernel))
+        token = span_find(code, (Span){kernel.body, barrier}, "return");
+    return token < 0 ? excerpt_statement(subject, evidence->other.at) : excerpt_token(code, token);
+}
+
+static bool reads_unset_shared(const Run *run, int launch)
+{
+    FOR_EACH_EVIDENCE (evidence, run)
+        if (is_undefined_use(evidence) && evidence->origin.object.id && evidence->origin.object.space == PTX_SHARED &&
+            evidence->origin.launch >= launch)
+            return true;
+    return false;
+}
+
+static void explain_early_return(const Subject *subject, const Evidence *evidence, Severity severity)
+{
+    Excerpt leaving = excerpt_early_return(subject, evidence);
+    Finding *finding =
+        finding_new(FINDING_BARRIER_DIVERGENCE, severity, leaving.at, "%s",
+                    severity == SEVERITY_ERROR
+                        ? "threads return here before the barrier, and leave their part of shared memory unloaded"
+                        : "some threads return here, before a barrier that the rest of their block waits at");
+    add_label(add_finding(subject, finding), leaving, "%s leaves here", say_side(subject, evidence, &evidence->other));
+    add_label(finding, excerpt_statement(subject, evidence->site.at), "the others go on without it");
+    if (severity == SEVERITY_ERROR)
+        finding_note(finding, "a thread with no output of its own still has cells to load for its neighbours");
+    else
+        finding_note(finding, "today's GPUs do not wait for threads that have returned, so it does no harm here");
+    finding_help(finding, "keep every thread in the kernel, and guard only its loads and its final store");
+}
+
+// Faults that stop a kernel
+
+static void explain_stopped_kernel(const Subject *subject, const Evidence *evidence)
+{
+    Excerpt where = excerpt_statement(subject, evidence->site.at);
+    const char *who = say_side(subject, evidence, &evidence->site);
+    Finding *finding;
+    switch (evidence->kind) {
+    case EVIDENCE_ENDLESS_LOOP: {
+        int loop = token_is_any(where.code, where.span.first, "for while")
+                       ? where.span.first
+                       : syntax_enclosing_loop(where.code, where.span.first);
+        if (loop >= 0) where = excerpt_of(where.code, syntax_statement(where.code, loop));
+        finding = add_error(subject, FINDING_TIMEOUT, where, "this loop in the kernel does not end");
+        finding_help(finding, "check that each round changes what the condition tests, in the direction that ends it");
+        break;
+    }
+    case EVIDENCE_ASSERT:
+        finding = add_error(subject, FINDING_CRASH, where, "the kernel's assertion `%s` fails", evidence->text);
+        break;
+    case EVIDENCE_TRAP:
+        finding = add_error(subject, FINDING_CRASH, where, "the kernel stops itself with a trap");
+        break;
+    case EVIDENCE_STACK_OVERFLOW:
+        finding = add_error(subject, FINDING_CRASH, where, "the kernel runs out of stack");
+        finding_help(finding, "a thread's stack is small: check that the recursion ends, or use a loop");
+        break;
+    case EVIDENCE_CONSTANT_WRITE:
+        finding = add_error(subject, FINDING_OUT_OF_BOUNDS, where, "the kernel writes to %s, which is constant memory",
+                            say_object(subject, &evidence->object));
+        finding_help(finding, "only the host can set constant memory, with `cudaMemcpyToSymbol`");
+        break;
+    default:
+        where = excerpt_side(subject, evidence, &evidence->site);
+        finding =
+            add_error(subject, FINDING_MISALIGNED, where,
+                      "the kernel %s %s at byte %s of %s, which is not a multiple of %s", say_verb(&evidence->site),
+                      say_count(subject, evidence->size, "byte"), say_number(subject, evidence->offset),
+                      say_object(subject, &evidence->object), say_number(subject, evidence->size));
+        finding_help(finding, "cast a pointer to a wider type only where its offset is a multiple of that type's size");
+    }
+    add_label(finding, where, "%s is here", who);
+}
+
+static bool is_unset_variable(const UndefinedOrigin *origin)
+{
+    const ObjectInfo *object = &origin->object;
+    if (origin->from_absent_lane) return false;
+    return object->id ? object->space == PTX_LOCAL && (uint64_t)origin->offset < object->size
+                      : object->variable.name != NULL;
+}
+
+void explain_kernel_faults(const Subject *subject)
+{
+    FOR_EACH_EVIDENCE (evidence, subject->run) {
+        switch (evidence->kind) {
+        case EVIDENCE_BARRIER_SKIPPED:
+        case EVIDENCE_WARP_SYNC_SKIPPED: explain_skipped_barrier(subject, evidence); break;
+        case EVIDENCE_EARLY_RETURN:
+            if (reads_unset_shared(subject->run, evidence->launch) && !FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE))
+                explain_early_return(subject, evidence, SEVERITY_ERROR);
+            break;
+        case EVIDENCE_ENDLESS_LOOP:
+        case EVIDENCE_ASSERT:
+        case EVIDENCE_TRAP:
+        case EVIDENCE_STACK_OVERFLOW:
+        case EVIDENCE_CONSTANT_WRITE:
+        case EVIDENCE_MISALIGNED:
+            if (!FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_MISALIGNED)) explain_stopped_kernel(subject, evidence);
+            break;
+        default:
+            if (is_undefined_use(evidence) && is_unset_variable(&evidence->origin))
+                explain_undefined(subject, evidence);
+        }
+    }
+}
+
+// Symptoms
+
+static Finding *explain_dynamic_overrun(const Subject *subject, const Evidence *evidence, Excerpt access)
+{
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    Excerpt size = excerpt_definition(excerpt_launch_part(subject, launch, LAUNCH_PART_SHARED));
+    int64_t used = evidence->highest;
+    FOR_EACH_EVIDENCE (other, subject->run)
+        if (other->kind == EVIDENCE_OUT_OF_BOUNDS && other->object.is_dynamic) used = MAX(used, other->highest);
+    Finding *finding = add_error(subject, FINDING_OUT_OF_BOUNDS, size,
+                                 "the launch gives each block %s of dynamic shared memory, but the kernel uses %s",
+                                 say_count(subject, evidence->object.size, "byte"),
+                                 say_number(subject, used + (int64_t)evidence->size));
+    add_label(finding, size, "%s", say_count(subject, evidence->object.size, "byte"));
+    add_label(finding, access, "%s %s past the end", say_side(subject, evidence, &evidence->site),
+              say_verb(&evidence->site));
+    finding_help(finding, "the third value in `<<<...>>>` is the size in bytes of all that the kernel keeps in its "
+                          "`extern __shared__` array");
+    return finding;
+}
+
+static Finding *explain_overrun(const Subject *subject, const Evidence *evidence)
+{
+    const ObjectInfo *object = &evidence->object;
+    Excerpt access = excerpt_side(subject, evidence, &evidence->site);
+    if (object->is_dynamic && evidence->lowest >= 0) return explain_dynamic_overrun(subject, evidence, access);
+    const char *who = say_side(subject, evidence, &evidence->site);
+    if (evidence->kind == EVIDENCE_WILD_ADDRESS) {
+        Finding *finding = add_error(subject, evidence->address < 4096 ? FINDING_OUT_OF_BOUNDS : FINDING_HOST_POINTER,
+                                     access, "the kernel %s through a pointer that %s", say_verb(&evidence->site),
+                                     evidence->address < 4096 ? "is null" : "leads to no device memory");
+        add_label(finding, access, "%s is stopped here", who);
+        finding_help(finding, "every pointer that a kernel follows, also one inside a struct or an array, must come "
+                              "from a device allocation");
+        return finding;
+    }
+    uint64_t element = object_element_size(object, evidence->size);
+    int64_t offset = evidence->offset;
+    // An unsigned index of -1 lands 4 G elements up.
+    if (offset / (int64_t)element > INT32_MAX) offset -= (int64_t)(element << 32);
+    Finding *finding = add_error(subject, FINDING_OUT_OF_BOUNDS, access, "%s %s %s, %s of its %s", who,
+                                 say_verb(&evidence->site), say_element(subject, object, offset, evidence->size),
+                                 offset < 0 ? "before the start" : "past the end",
+                                 say_count(subject, object->size / element, "element"));
+    add_label(finding, access, "outside the array");
+    label_origin(subject, finding, object, say(subject, "this has %s", say_count(subject, object->size, "byte")));
+    if (evidence->count > 1)
+        finding_note(finding, "%s accesses here fall outside", say_number(subject, evidence->count));
+    finding_help(finding,
+                 "work out this thread's index by hand, and compare it with the guard and with the array's size");
+    return finding;
+}
+
+void explain_symptoms(const Subject *subject)
+{
+    FOR_EACH_EVIDENCE (evidence, subject->run) {
+        if (evidence->kind != EVIDENCE_OUT_OF_BOUNDS && evidence->kind != EVIDENCE_WILD_ADDRESS) continue;
+        Finding *cause =
+            FIND_ERROR(subject, FINDING_HOST_POINTER, FINDING_USE_AFTER_FREE, FINDING_COPY_SIZE, FINDING_INDEX_FORMULA,
+                       FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_TIMEOUT);
+        if (!cause && evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_ADDRESS))
+            cause = FIND_ERROR(subject, FINDING_UNINITIALIZED_READ);
+        settle_symptom(subject, explain_overrun(subject, evidence), cause);
+        break;
+    }
+    explain_races(subject);
+    FOR_EACH_EVIDENCE (evidence, subject->run) {
+        if (!is_undefined_use(evidence)) continue;
+        Finding *cause = find_spoiler(subject);
+        if (!cause) explain_undefined(subject, evidence);
+        break;
+    }
+}
+
+void warn_of_harmless_faults(const Subject *subject)
+{
+    const Evidence *evidence = evidence_find(subject->run->evidence, EVIDENCE_EARLY_RETURN);
+    if (evidence && !FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE))
+        explain_early_return(subject, evidence, SEVERITY_WARNING);
+    evidence = evidence_find(subject->run->evidence, EVIDENCE_SAME_VALUE_RACE);
+    if (!evidence || find_spoiler(subject)) return;
+    Excerpt where = excerpt_side(subject, evidence, &evidence->site);
+    Finding *finding = finding_new(evidence->object.space == PTX_SHARED ? FINDING_MISSING_SYNC : FINDING_GLOBAL_RACE,
+                                   SEVERITY_WARNING, where.at, "several threads write the same value to %s",
+                                   say_element(subject, &evidence->object, evidence->offset, evidence->size));
+    add_label(add_finding(subject, finding), where, "%s and %s both write here",
+              say_side(subject, evidence, &evidence->other), say_side(subject, evidence, &evidence->site));
+    finding_help(finding, "it does no harm while the values agree, but one thread is enough: check the index, or pick "
+                          "one thread to write");
+}

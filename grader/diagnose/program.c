@@ -1,0 +1,155 @@
+// Diagnoses a whole program. With no reference, its own exit status is the only word on whether it is right.
+#include "diagnose/diagnose.h"
+
+#include "diagnose/host.h"
+#include "diagnose/investigate.h"
+#include "diagnose/kernel.h"
+#include "diagnose/slice.h"
+
+#include <signal.h>
+
+enum { INPUTS_SHOWN = 3 };
+
+static const char *say_accessed(const Subject *subject, const Trace *trace, const TraceNode *access)
+{
+    const ObjectInfo *object = trace_object(trace, access->object);
+    return object ? say_element(subject, object, access->offset, access->size) : "an element";
+}
+
+// A store from well inside the output says more about the indices than the first one does.
+static TraceId choose_store(const Trace *trace)
+{
+    for (guint i = trace->accesses->len; i-- > 0;) {
+        TraceId id = g_array_index(trace->accesses, TraceId, i);
+        const TraceNode *node = trace_node(trace, id);
+        const ObjectInfo *object = trace_object(trace, node->object);
+        if (node->kind != TRACE_LOAD && node->inputs[0] && object && object->space == PTX_GLOBAL) return id;
+    }
+    return 0;
+}
+
+static int compare_uses(const void *left, const void *right, void *trace)
+{
+    const TraceNode *a = trace_node(trace, ((const Use *)left)->load),
+                    *b = trace_node(trace, ((const Use *)right)->load);
+    return a->object != b->object ? a->object - b->object : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+// "`a[0]`, `a[1]`, `a[2]` ... `a[63]` (64 in all)", for each array.
+static const char *say_inputs(const Subject *subject, const Trace *trace, const GArray *slice_uses)
+{
+    g_autoptr(GArray) uses = g_array_copy((GArray *)slice_uses);
+    g_array_sort_with_data(uses, compare_uses, (void *)trace);
+    const char *text = "";
+    for (guint i = 0, first = 0; i < uses->len; i++) {
+        const TraceNode *load = trace_node(trace, g_array_index(uses, Use, i).load);
+        bool is_last =
+            i + 1 == uses->len || trace_node(trace, g_array_index(uses, Use, i + 1).load)->object != load->object;
+        if (i - first < INPUTS_SHOWN)
+            text = say(subject, "%s%s%s", text,
+                       i == 0       ? ""
+                       : i == first ? " and "
+                                    : ", ",
+                       say_accessed(subject, trace, load));
+        else if (is_last)
+            text = say(subject, "%s ... %s (%u in all)", text, say_accessed(subject, trace, load), i - first + 1);
+        if (is_last) first = i + 1;
+    }
+    return uses->len ? text : "no input array";
+}
+
+static const char *say_failure(const Subject *subject)
+{
+    return subject->run->end == RUN_CRASHED ? "aborts" : say(subject, "exits with status %d", subject->run->code);
+}
+
+static void explain_clean_failure(const Subject *subject, const Trace *trace)
+{
+    TraceId store = trace ? choose_store(trace) : 0;
+    g_autoptr(Slicer) slicer = store ? slicer_new(subject, trace) : NULL;
+    const Slice *slice = store ? slice_of(slicer, store) : NULL;
+    const Evidence *abort = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
+    Excerpt end = excerpt_statement(subject, abort ? abort->site.at : (Location){0});
+    Excerpt where =
+        store ? excerpt_statement(subject, trace_node(trace, slice->product ? slice->product : store)->at) : end;
+    if (subject->run->launch_count == 0) {
+        Finding *finding = add_error(subject, FINDING_WRONG_RESULT, end, "the program %s before it launches any kernel",
+                                     say_failure(subject));
+        finding_help(finding, "read its output: it may want arguments, which go after `--`, or standard input");
+        return;
+    }
+    Finding *finding = add_error(subject, FINDING_WRONG_RESULT, where,
+                                 "the program %s, although its kernels ran with no fault", say_failure(subject));
+    add_label(finding, end, "it gives up here");
+    if (store) {
+        add_label(finding, where, "the results are computed here");
+        finding_note(finding, "%s was computed from %s", say_accessed(subject, trace, trace_node(trace, store)),
+                     say_inputs(subject, trace, slice->uses));
+    }
+    finding_note(finding, "the CPU's side of the comparison can be the wrong one: check its operators, its indices, "
+                          "and that its sums start at zero");
+    if (subject->run->counts.float_operations)
+        finding_note(finding, "floats that are added in another order round differently, so a comparison with `==` can "
+                              "fail on a right answer");
+    finding_help(finding, "work out one element by hand, and compare it with both the kernel's and the CPU's");
+}
+
+static bool explain_unwritten_results(const Subject *subject)
+{
+    const Evidence *gap = evidence_find(subject->run->evidence, EVIDENCE_UNWRITTEN_COPY);
+    const RuntimeCall *copy = gap ? subject_call(subject, gap->call) : NULL;
+    if (!copy) return false;
+    Excerpt where = excerpt_call(subject, copy, 0);
+    Finding *finding =
+        add_error(subject, FINDING_UNINITIALIZED_READ, where, "this copies back %s of %s that nothing has written",
+                  say_count(subject, gap->amount, "byte"), say_host_object(subject, gap->object.id));
+    add_label(finding, where, "the first is %s", say_element(subject, &gap->object, gap->offset, 0));
+    finding_help(
+        finding,
+        "find the thread that should write that element, and check that this is the buffer that the kernel fills");
+    return true;
+}
+
+static void explain_failure(const Subject *subject, const Trace *trace)
+{
+    if (!subject_failed(subject) || findings_have_error(subject->diagnosis->findings)) return;
+    explain_transfers(subject);
+    if (find_spoiler(subject) || explain_unwritten_results(subject)) return;
+    const Evidence *crash = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
+    Excerpt line = excerpt_statement(subject, crash ? crash->site.at : (Location){0});
+    bool gave_up = !crash || (crash->amount == SIGABRT && span_find(line.code, line.span, "assert") >= 0 &&
+                              subject->run->launch_count);
+    if (gave_up)
+        explain_clean_failure(subject, trace);
+    else
+        explain_abort(subject);
+}
+
+bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run, Result *result, GError **error)
+{
+    g_autoptr(Diagnosis) diagnosis = diagnosis_new(result->submission, NULL);
+    const Subject *subject = &(Subject){diagnosis, run, NULL};
+    explain_launches(subject);
+    explain_memory_calls(subject);
+    explain_ending(subject);
+    explain_kernel_faults(subject);
+
+    g_autoptr(Trace) trace = NULL;
+    if (has_kernel_symptom(subject) && !FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_RESOURCE_LIMIT)) {
+        if (!(trace = trace_again(subject, runner, *options, error))) return false;
+        investigate(subject, trace);
+    }
+    explain_symptoms(subject);
+    explain_failure(subject, trace);
+
+    bool is_whole = !findings_find(diagnosis->findings, FINDING_UNSUPPORTED);
+    Finding *cause = find_spoiler(subject);
+    if (is_whole && (!cause || cause->id == FINDING_WRONG_RESULT)) note_wasted_bytes(subject);
+    if (run->end == RUN_EXITED && run->code == 0 && !FIND_ERROR(subject, FINDING_INVALID_FREE))
+        explain_leaks(subject, SEVERITY_WARNING);
+    warn_of_ignored_errors(subject);
+    warn_of_harmless_faults(subject);
+    if (!cause) note_costs(subject);
+    diagnosis_finish(diagnosis, result);
+    return true;
+}

@@ -1,0 +1,227 @@
+// Names a race by what would cure it: a barrier after the writes, a barrier after the reads, an atomic, or a second
+// kernel. Two writes that collide are a symptom where an index or a guard is already known to be wrong.
+#include "diagnose/kernel.h"
+
+enum { WARP_SIZE = 32 };
+
+Excerpt excerpt_side(const Subject *subject, const Evidence *evidence, const Site *site)
+{
+    return excerpt_access(subject, site->at, evidence->object.variable.name, site->access != ACCESS_READ);
+}
+
+const char *say_side(const Subject *subject, const Evidence *evidence, const Site *site)
+{
+    return say_thread(subject, evidence->launch, site->block, site->thread);
+}
+
+static bool writes(const Site *site)
+{
+    return site->access != ACCESS_READ;
+}
+
+static bool is_in_one_block(const Evidence *race)
+{
+    Dim3 a = race->site.block, b = race->other.block;
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+static bool is_in_one_warp(const Subject *subject, const Evidence *race)
+{
+    const LaunchRecord *launch = subject_launch(subject, race->launch);
+    if (!launch || !is_in_one_block(race)) return false;
+    Dim3 a = race->site.thread, b = race->other.thread, size = launch->block;
+    return (a.x + size.x * (a.y + size.y * a.z)) / WARP_SIZE == (b.x + size.x * (b.y + size.y * b.z)) / WARP_SIZE;
+}
+
+static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt where, const char *message)
+{
+    Finding *finding = add_error(subject, race->object.space == PTX_SHARED ? FINDING_MISSING_SYNC : FINDING_GLOBAL_RACE,
+                                 where, "%s", message);
+    const char *element = say_element(subject, &race->object, race->offset, race->size);
+    const Site *sides[] = {&race->other, &race->site};
+    bool is_one_place =
+        location_equal(excerpt_side(subject, race, sides[0]).at, excerpt_side(subject, race, sides[1]).at);
+    const char *texts[2];
+    for (int i = 0; i < 2; i++) {
+        const Site *side = sides[i];
+        texts[i] = say(subject, "%s %s %s", say_side(subject, race, side), writes(side) ? "writes" : "reads", element);
+        finding->race[i] = (RaceSide){side->at, side->block, side->thread, writes(side), side->barriers_passed};
+    }
+    finding->has_race = true;
+    if (is_one_place) texts[0] = say(subject, "%s here, and %s", texts[0], texts[1]);
+    for (int i = 0; i < 2; i++) add_label(finding, excerpt_side(subject, race, sides[i]), "%s here", texts[i]);
+    return finding;
+}
+
+// Whether threads write one place at this line, and read it there too, as `total += x` does.
+static bool is_update(const Subject *subject, const Evidence *race)
+{
+    bool collides = false, is_read = false;
+    FOR_EACH_EVIDENCE (other, subject->run) {
+        if ((other->kind != EVIDENCE_RACE && other->kind != EVIDENCE_SAME_VALUE_RACE) ||
+            other->object.id != race->object.id)
+            continue;
+        collides |=
+            writes(&other->site) && writes(&other->other) && location_same_line(other->site.at, other->other.at);
+        is_read |=
+            writes(&other->site) != writes(&other->other) && ABS(other->site.at.line - other->other.at.line) <= 3;
+    }
+    const Site *writer = writes(&race->site) ? &race->site : &race->other;
+    Excerpt target = excerpt_side(subject, race, writer);
+    Span statement = excerpt_statement(subject, writer->at).span;
+    bool is_compound = token_is_any(target.code, target.span.end, "+= -= *= ++ --");
+    for (int i = statement.first; i < statement.end && span_find(target.code, statement, "[") < 0; i++)
+        is_compound |= token_is_any(target.code, i, "+= -= *= ++ --");
+    return collides && (is_read || is_compound);
+}
+
+static Finding *explain_update(const Subject *subject, const Evidence *race)
+{
+    const Site *writer = writes(&race->site) ? &race->site : &race->other;
+    Finding *finding =
+        add_race(subject, race, excerpt_side(subject, race, writer),
+                 say(subject, "many threads update %s at once, so updates are lost: this needs an atomic operation",
+                     say_element(subject, &race->object, race->offset, race->size)));
+    finding_note(
+        finding,
+        "an update is a read and then a write; two threads can both read the old value, and no barrier prevents that");
+    finding_help(finding, "make the update one step, with an atomic function such as `atomicAdd`, or give each thread "
+                          "its own cell and add them up afterwards");
+    return finding;
+}
+
+static Finding *explain_collision(const Subject *subject, const Evidence *race)
+{
+    Finding *finding = add_race(subject, race, excerpt_side(subject, race, &race->site),
+                                say(subject, "two threads write different values to %s",
+                                    say_element(subject, &race->object, race->offset, race->size)));
+    finding_note(finding, "whichever thread comes last wins, and that can change from run to run");
+    finding_help(finding, location_same_line(race->site.at, race->other.at)
+                              ? "work out the index for both threads: each cell should have one writer"
+                              : "give each cell one writer, or put a barrier between the two writes");
+    return finding;
+}
+
+static Finding *explain_across_blocks(const Subject *subject, const Evidence *race)
+{
+    Finding *finding = add_race(subject, race, excerpt_side(subject, race, &race->site),
+                                say(subject, "one block reads %s while another may be writing it",
+                                    say_element(subject, &race->object, race->offset, race->size)));
+    finding_note(finding, "blocks run in any order, and `__syncthreads()` holds only the threads of one block");
+    finding_help(finding, "write to a separate array, or split the work into two kernels");
+    return finding;
+}
+
+static Finding *explain_within_statement(const Subject *subject, const Evidence *race)
+{
+    bool is_warp = is_in_one_warp(subject, race);
+    Finding *finding =
+        add_race(subject, race, excerpt_side(subject, race, &race->site),
+                 say(subject, "a thread reads %s while another writes it, with no %s between the steps",
+                     say_object(subject, &race->object), is_warp ? "`__syncwarp()` or `__syncthreads()`" : "barrier"));
+    finding_note(finding, is_warp ? "even the threads of one warp do not promise to move in step"
+                                  : "threads run at their own pace, so one can be a whole step ahead of another");
+    finding_help(
+        finding,
+        "each step must be over before the next begins: put a barrier between them, where every thread passes");
+    return finding;
+}
+
+static Finding *explain_read_too_early(const Subject *subject, const Evidence *race, const Site *reader,
+                                       const Site *writer)
+{
+    Finding *finding = add_race(
+        subject, race, excerpt_side(subject, race, reader),
+        say(subject, "a thread may read %s before another thread has written it", say_object(subject, &race->object)));
+    finding_note(finding, "threads run at their own pace, and no barrier stands between line %d and line %d",
+                 writer->at.line, reader->at.line);
+    finding_help(
+        finding,
+        "make the whole block wait with `__syncthreads()` after the last of the writes, before any thread reads");
+    return finding;
+}
+
+// The innermost loop that holds both sides.
+static int loop_around(const Code *code, const Site *first, const Site *second)
+{
+    int loop = syntax_enclosing_loop(code, code_token_at(code, second->caller)),
+        earlier = code_token_at(code, first->caller);
+    while (loop > earlier) loop = syntax_enclosing_loop(code, loop);
+    return loop;
+}
+
+static Finding *explain_overwritten(const Subject *subject, const Evidence *race, const Site *reader,
+                                    const Site *writer)
+{
+    const Code *code = subject_code(subject, writer->caller);
+    int loop = writer->caller.line < reader->caller.line ? loop_around(code, writer, reader) : -1;
+    Excerpt where =
+        loop < 0 ? excerpt_side(subject, race, writer) : excerpt_token(code, syntax_statement_end(code, loop) - 1);
+    Finding *finding = add_race(subject, race, where,
+                                say(subject, "a thread may overwrite %s%s while another thread is still reading it",
+                                    say_object(subject, &race->object), loop < 0 ? "" : " in the next round"));
+    if (loop >= 0) add_label(finding, where, "nothing holds a fast thread back before the next round");
+    finding_note(finding,
+                 "a barrier after the writes is not enough: the readers must also finish before the data is replaced");
+    finding_help(finding,
+                 "make the whole block wait with `__syncthreads()` after the last read, before the next writes");
+    return finding;
+}
+
+// One barrier cures every race of a kind between the same two stretches of code.
+static bool is_already_reported(const Subject *subject, const Evidence *race)
+{
+    const GPtrArray *findings = subject->diagnosis->findings;
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *finding = findings->pdata[i];
+        if (!finding->has_race || (finding->id != FINDING_MISSING_SYNC && finding->id != FINDING_GLOBAL_RACE)) continue;
+        const RaceSide *sides = finding->race;
+        bool is_loop_step =
+            location_same_line(sides[0].at, sides[1].at) || location_same_line(race->site.at, race->other.at);
+        bool is_same_kind = sides[0].writes == writes(&race->other) && sides[1].writes == writes(&race->site);
+        bool is_collision = (sides[0].writes && sides[1].writes) || (writes(&race->site) && writes(&race->other));
+        if (is_loop_step || is_same_kind || is_collision) return true;
+    }
+    return false;
+}
+
+static void explain_race(const Subject *subject, const Evidence *race)
+{
+    bool is_collision = writes(&race->site) && writes(&race->other), updates = is_update(subject, race);
+    Finding *cause = race->object.space == PTX_SHARED ? FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE) : NULL;
+    if (!cause && (is_collision || updates || race->object.space != PTX_SHARED))
+        cause =
+            FIND_ERROR(subject, FINDING_INDEX_FORMULA, FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_COPY_SIZE);
+    if (cause && cause->has_race) return;
+
+    const Site *writer = writes(&race->site) ? &race->site : &race->other,
+               *reader = writer == &race->site ? &race->other : &race->site;
+    Finding *finding;
+    if (updates && !cause)
+        finding = explain_update(subject, race);
+    else if (is_collision)
+        finding = explain_collision(subject, race);
+    else if (!is_in_one_block(race))
+        finding = explain_across_blocks(subject, race);
+    else if (location_same_line(reader->at, writer->at))
+        finding = explain_within_statement(subject, race);
+    else if (writer == &race->other)
+        finding = explain_read_too_early(subject, race, reader, writer);
+    else
+        finding = explain_overwritten(subject, race, reader, writer);
+    settle_symptom(subject, finding, cause);
+    if (!cause) return;
+    cause->has_race = true;
+    cause->race[0] = finding->race[0];
+    cause->race[1] = finding->race[1];
+}
+
+void explain_races(const Subject *subject)
+{
+    // Races between a read and a write come first: a missing barrier also lets writes collide.
+    for (int collisions = 0; collisions < 2; collisions++)
+        FOR_EACH_EVIDENCE (race, subject->run)
+            if (race->kind == EVIDENCE_RACE && (writes(&race->site) && writes(&race->other)) == collisions &&
+                !is_already_reported(subject, race))
+                explain_race(subject, race);
+}
