@@ -90,20 +90,41 @@ static bool needs_computing(const Lab *lab, const CaseData *data, int output)
     return false;
 }
 
+static bool shows_who_computed(const Lab *lab, const CaseData *data)
+{
+    for (int i = 0; i < lab->signature.count; i++)
+        if (data->expected[i] && needs_computing(lab, data, i)) return true;
+    return false;
+}
+
 static bool check_kernels_matter(const Attempt *attempt, CaseAttempt *tried, GError **error)
 {
-    bool telling = false;
-    for (int i = 0; i < attempt->lab->signature.count; i++)
-        telling |= tried->data->expected[i] && needs_computing(attempt->lab, tried->data, i);
-    if (!telling) return true;
-
+    if (!shows_who_computed(attempt->lab, tried->data)) return true;
     RunOptions options = attempt_run_options(attempt, tried);
     options.mute_kernels = true;
     g_autoptr(Run) run = runner_run(attempt->runner, &options, error);
     if (!run) return false;
     g_autoptr(GArray) comparisons = compare_outputs(attempt->lab, tried->data, run->outputs);
-    if (comparisons_right(comparisons)) tried->verdict = CASE_NOT_COMPUTED;
+    for (guint i = 0; i < comparisons->len; i++) {
+        const Comparison *muted = &g_array_index(comparisons, Comparison, i);
+        if (muted->right == lab_element_count(tried->lab_case, muted->parameter) &&
+            needs_computing(attempt->lab, tried->data, muted->parameter))
+            tried->verdict = CASE_NOT_COMPUTED;
+    }
     return true;
+}
+
+// If the host computed every right output that can show it, the others get no benefit of the doubt.
+static void spread_not_computed(Attempt *attempt)
+{
+    bool any_by_host = false;
+    for (int i = 0; i < attempt->lab->case_count; i++) {
+        const CaseAttempt *tried = &attempt->cases[i];
+        if (case_output_is_right(tried) && shows_who_computed(attempt->lab, tried->data)) return;
+        any_by_host |= tried->verdict == CASE_NOT_COMPUTED;
+    }
+    for (int i = 0; i < attempt->lab->case_count && any_by_host; i++)
+        if (case_output_is_right(&attempt->cases[i])) attempt->cases[i].verdict = CASE_NOT_COMPUTED;
 }
 
 static bool run_case(const Attempt *attempt, int index, GError **error)
@@ -213,6 +234,7 @@ static bool run_round(Round *round, int first, int end, GError **error)
     // A case may have started before the smaller ones were seen not to end.
     for (int i = first; i < end; i++)
         if (follows_endless_cases(round, i)) forget_case(&round->attempt->cases[i]);
+    if (!round->attempt->injected_on) spread_not_computed(round->attempt);
     bool failed = false;
     for (int i = 0; i < task_count; i++) {
         if (!errors[i]) continue;

@@ -38,6 +38,13 @@ requirements:
     cap: 0
     explanation: >
       The sums must be computed on the device. The host's part is to move the data and launch the kernel.
+  - name: kernels read both inputs
+    counter: global_load_bytes
+    at_least: 1.25 * 4 * rows * cols
+    cases: [large]
+    cap: 0
+    explanation: >
+      Copy both `a` and `b` to the device, and add them there.
   - name: the work is shared among threads
     counter: parallelism
     at_least: 16

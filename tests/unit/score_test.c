@@ -41,6 +41,14 @@ static const Rule rules[] = {
     {"1", CHANGES("int index =", "__shared__ int last; last = row + col; int index ="), 59, FINDING_MISSING_SYNC},
 
     // Output that no kernel computed.
+    {"1",
+     CHANGES("return cudaSuccess;",
+             "for (int i = 0; i < rows * cols; i++) row_of[i] = i / cols, col_of[i] = i % cols; return cudaSuccess;"),
+     0, FINDING_REQUIREMENT_UNMET},
+    {"2",
+     CHANGES("a[index] + b[index]", "a[index] * (float)(rows > 0)", "CUDA_CHECK(cudaMemcpy(d_a, a,",
+             ADD_ON_HOST "CUDA_CHECK(cudaMemcpy(d_a, c,"),
+     0, FINDING_REQUIREMENT_UNMET},
     {"2", CHANGES(ADD_DOWNLOAD, ADD_ON_HOST), 0, FINDING_REQUIREMENT_UNMET},
     {"2",
      CHANGES("a[index] + b[index]", "a[index]", "CUDA_CHECK(cudaMemcpy(d_a, a,",
