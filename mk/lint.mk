@@ -2,8 +2,9 @@
 
 # Test inputs and students' files are as their writers typed them.
 LINT_FOLDERS = $(wildcard grader tests bench tools reference packaging)
-LINT_SOURCES = $(sort $(shell find $(LINT_FOLDERS) -name '*.c' -not -path 'tests/cases/*'))
-LINT_HEADERS = $(sort $(shell find $(LINT_FOLDERS) -name '*.h' -not -path 'tests/cases/*'))
+NOT_INPUTS := -not -path 'tests/cases/*' -not -path 'tests/breadth/*'
+LINT_SOURCES = $(sort $(shell find $(LINT_FOLDERS) -name '*.c' $(NOT_INPUTS)))
+LINT_HEADERS = $(sort $(shell find $(LINT_FOLDERS) -name '*.h' $(NOT_INPUTS)))
 LINT_SCRIPTS = $(shell grep -rlsIP '^\x23!.*\b(ba)?sh$$' .ci scripts $(LINT_FOLDERS))
 
 .PHONY: lint lint-format lint-shell format
