@@ -2,6 +2,7 @@
 #include "support/suite.h"
 
 #include "device/run.h"
+#include "guest/protocol.h"
 
 // The modes of tests/runtime/lab.cu.
 enum { CHECKS, IGNORES, PRINTS, READS_PAST_INPUT, COPIES_PAST_OUTPUT, ALLOCATES_FOR_EVER, LOOPS_ON_DEVICE };
