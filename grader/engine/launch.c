@@ -27,6 +27,7 @@ static void run_block(Machine *machine, const Routine *kernel, uint64_t block)
     now->block_clock = now->barrier_clock = ++now->clock;
     machine->block_steps = machine->block_span = 0;
     machine->returned_at = NULL;
+    machine->barrier_skipped = false;
     for (guint i = 0; i < machine->shared->len; i++) {
         MemoryObject *shared = machine->shared->pdata[i];
         memory_forget(shared, 0, shared->info.size);

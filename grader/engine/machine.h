@@ -92,6 +92,7 @@ typedef struct {
     LaneMask all;
     const Place *returned_at; // of the block's first thread to return, or NULL
     int returned_lane;
+    bool barrier_skipped; // in this block; that threads have returned is then no news
 
     GPtrArray *usages; // Usage *
     GPtrArray *shared; // MemoryObject *: those that this launch uses

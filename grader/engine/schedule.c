@@ -93,6 +93,7 @@ static void announce_absence(Machine *machine, const Frame *frame, AbsenceKind k
                        mask_first(&present->mask),
                        mask_first(absent),
                        mask_count(&present->mask)};
+    machine->barrier_skipped = true;
     ANNOUNCE(machine, absence, &absence);
 }
 
@@ -119,7 +120,7 @@ static void release_warp(Machine *machine, Frame *frame, Group *waiting)
 static void pass_barrier(Machine *machine, Frame *frame, const Group *present)
 {
     const Place *place = &first_op(frame, present->block)->place;
-    if (frame->groups->len <= 1 && !frame->passed_at && machine->returned_at)
+    if (machine->returned_at && !machine->barrier_skipped)
         ANNOUNCE(machine, absence,
                  &(Absence){ABSENCE_RETURNED, place, machine->returned_at, mask_first(&present->mask),
                             machine->returned_lane, mask_count(&present->mask)});
@@ -134,9 +135,7 @@ static void pass_barrier(Machine *machine, Frame *frame, const Group *present)
 static void release_barrier(Machine *machine, Frame *frame, Group *first)
 {
     mask_subtract(&frame->passed, &first->mask);
-    if (mask_is_empty(&frame->passed))
-        frame->passed_at = NULL;
-    else if (frame->groups->len == 1)
+    if (!mask_is_empty(&frame->passed) && frame->groups->len == 1)
         announce_absence(machine, frame, ABSENCE_SKIPPED, first, &frame->passed, frame->passed_at);
     FOR_EACH_GROUP (group, frame) {
         if (group != first)
