@@ -7,3 +7,7 @@ $(BUILD)/share/guest/gpu_main.o: $(addprefix $(BUILD)/guest/gpu/,main.o timer.o 
 $(BUILD)/share/guest/gpu_start.o: $(BUILD)/guest/gpu/start.o
 $(GPU_GUEST):
 	@mkdir -p $(@D) && $(CC) -r -nostdlib $^ -o $@
+
+$(BUILD)/tests/unit/gpu_test: | $(BUILD)/tests/gpu/subject
+$(BUILD)/tests/gpu/subject: tests/gpu/subject.c $(addprefix $(BUILD)/guest/gpu/,main.o timer.o start.o)
+	@mkdir -p $(@D) && $(CC) $(GUEST_FLAGS) -Itests $^ -o $@

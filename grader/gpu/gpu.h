@@ -8,6 +8,10 @@
 // Ask before any other work. The answer is found once, and kept.
 bool gpu_available(GError **error);
 
+// Does now what every submission to a lab needs: the answers for its GPU-only sizes, and the times to compare with.
+// Workers that are forked after it do not repeat that.
+bool gpu_prepare(const Lab *lab, uint64_t seed, GError **error);
+
 // Each fills result->gpu from result->submission, and explains where the GPU differs from the rest of `result`, which
 // must be complete and not yet limited. Any number of threads and processes may call them: they take the GPU in turn.
 // They return false only if the grader failed.

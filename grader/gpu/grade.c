@@ -106,6 +106,15 @@ static const Baseline *find_baselines(const Lab *lab, uint64_t seed, GError **er
     return baselines;
 }
 
+bool gpu_prepare(const Lab *lab, uint64_t seed, GError **error)
+{
+    if (!gpu_available(error)) return false;
+    for (int i = 0; i < lab->gpu_case_count; i++)
+        if (!lab_case_data(lab, &lab->gpu_cases[i], seed, error)) return false;
+    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    return lab->gpu_case_count == 0 || find_baselines(lab, seed, error);
+}
+
 static void set_rate(GpuCase *run, const LabCase *lab_case)
 {
     double amount = lab_case->flops > 0 ? lab_case->flops : lab_case->bytes;

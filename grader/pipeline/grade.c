@@ -1,6 +1,7 @@
 #include "pipeline/grade.h"
 
 #include "diagnose/diagnose.h"
+#include "gpu/gpu.h"
 #include "lab/score.h"
 #include "sandbox/sandbox.h"
 
@@ -74,6 +75,7 @@ static bool grade_program(const Lab *lab, Program *program, const GradeOptions *
 Result *grade_submission(const Lab *lab, Submission *submission, const GradeOptions *options, GError **error)
 {
     g_autoptr(Result) result = result_new(submission);
+    if (options->gpu && !gpu_available(error)) return NULL;
     result->lab = g_strdup(lab->id);
     result->lab_title = g_strdup(lab->title);
     result->seed = options->seed;
@@ -89,5 +91,6 @@ Result *grade_submission(const Lab *lab, Submission *submission, const GradeOpti
     } else if (!grade_program(lab, program, options, result, error)) {
         return NULL;
     }
+    if (options->gpu && !gpu_grade(lab, result, error)) return NULL;
     return g_steal_pointer(&result);
 }

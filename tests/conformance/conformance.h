@@ -33,6 +33,9 @@ Suite *math_suite(void);
 Suite *kernel_suite(void);
 Suite *misuse_suite(void);
 
+enum { SUITE_COUNT = 4 };
+Suite *suite_at(int index);
+
 Suite *suite_new(const char *name);
 void suite_free(Suite *suite);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)

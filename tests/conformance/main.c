@@ -36,13 +36,12 @@ static bool run_suite(const Suite *suite, const char *folder, int *differing, GE
 
 int main(int argc, char **argv)
 {
-    static Suite *(*const suites[])(void) = {instruction_suite, math_suite, kernel_suite, misuse_suite};
     int differing = 0;
     g_autoptr(GError) error = NULL;
     const GpuMachine *machine = gpu_machine(&error);
     if (machine) printf("%s\n", machine->name);
-    for (size_t i = 0; !error && i < G_N_ELEMENTS(suites); i++) {
-        g_autoptr(Suite) suite = suites[i]();
+    for (int i = 0; !error && i < SUITE_COUNT; i++) {
+        g_autoptr(Suite) suite = suite_at(i);
         run_suite(suite, argc > 1 ? argv[1] : NULL, &differing, &error);
     }
     if (error) fprintf(stderr, "conformance: %s\n", error->message);

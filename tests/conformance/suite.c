@@ -14,6 +14,12 @@ static const Signature ENTRY = {"answer",
                                               {"run", ELEMENT_INT, PARAMETER_SCALAR}},
                                 PARAMETER_COUNT};
 
+Suite *suite_at(int index)
+{
+    static Suite *(*const suites[SUITE_COUNT])(void) = {instruction_suite, math_suite, kernel_suite, misuse_suite};
+    return suites[index]();
+}
+
 static void clear_probe(void *probe)
 {
     g_free(((Probe *)probe)->name);
