@@ -244,7 +244,7 @@ START_TEST(broken_debug_data_loses_only_names)
 {
     SKIP_UNLESS(compiler_path(COMPILERS[_i]), "needs this compiler");
     g_autoptr(Program) program = compile_source(COMPILERS[_i]);
-    g_autofree char *path = g_build_filename(program->folder, "unit0.ptx", NULL), *text = NULL;
+    g_autofree char *path = g_build_filename(program->folder, "cugrade0.ptx", NULL), *text = NULL;
     size_t length;
     ck_assert(g_file_get_contents(path, &text, &length, NULL));
     int instruction_count = find_kernel(program->modules->pdata[0])->instruction_count;
