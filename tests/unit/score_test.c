@@ -54,7 +54,7 @@ static const Rule rules[] = {
      CHANGES("a[index] + b[index]", "a[index]", "CUDA_CHECK(cudaMemcpy(d_a, a,",
              ADD_ON_HOST "CUDA_CHECK(cudaMemcpy(d_a, c,"),
      0, FINDING_REQUIREMENT_UNMET},
-    {"2", CHANGES(ADD_DOWNLOAD, ADD_DOWNLOAD "if (cols == 7) " ADD_ON_HOST), 94, FINDING_REQUIREMENT_UNMET},
+    {"2", CHANGES(ADD_DOWNLOAD, ADD_DOWNLOAD "if (cols == 5) " ADD_ON_HOST), 94, FINDING_REQUIREMENT_UNMET},
 
     // Missing the point of a lab.
     {"2",
@@ -131,7 +131,7 @@ START_TEST(one_endless_case_costs_only_itself_and_two_end_the_grading)
 {
     GradeOptions options = {.seed = 1, .jobs = 4};
     g_autoptr(Result) one =
-        grade_changed("2", CHANGES("c[index] =", "while (cols == 7) c[index] = 0; c[index] ="), options);
+        grade_changed("2", CHANGES("c[index] =", "while (cols == 5) c[index] = 0; c[index] ="), options);
     ck_assert_int_eq(one->score, 94);
     g_autoptr(Result) two =
         grade_changed("2", CHANGES("c[index] =", "while (cols == 1) c[index] = 0; c[index] ="), options);
