@@ -41,7 +41,9 @@ G_GNUC_PRINTF(3, 4) static void print_row(const char *topic, const char *state, 
     g_autofree char *detail = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *printable = text_printable(detail);
-    g_auto(GStrv) lines = wrap_lines(g_strdelimit(printable, "\n", ' '), DETAIL_WIDTH);
+    // A path stays whole, so that it can be copied.
+    int width = MAX(DETAIL_WIDTH, (int)strcspn(printable, " "));
+    g_auto(GStrv) lines = wrap_lines(g_strdelimit(printable, "\n", ' '), width);
     for (int i = 0; lines[i]; i++) printf("%-12s%-9s%s\n", i ? "" : topic, i ? "" : state, lines[i]);
     fflush(stdout);
 }
