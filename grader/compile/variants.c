@@ -1,28 +1,37 @@
 // Compiles many edited copies of a submission at the price of a few: starting the compiler and reading the headers
 // cost far more than a lab's own code. Each copy stands in a namespace of its own, with its macros undone after it,
-// and the system's headers are read once, ahead of them all.
+// and the system's headers are read once, ahead of them all. Variants that change one function (see excerpt.h) share
+// one copy of the rest, the base.
 //
 // Copies are compiled in groups. When a group fails, the copies that the errors name are dropped and the rest are
 // compiled again; if the errors name none, the group is halved.
 #include "compile/compile.h"
 
 #include "base/code.h"
-#include "compile/messages.h"
+#include "compile/excerpt.h"
+#include "compile/explain.h"
 #include "compile/stage.h"
 
-enum { LARGEST_GROUP = 128, SMALLEST_GROUP = 24, CPU_TIME_FACTOR = 3 };
+enum { LARGEST_GROUP = 160, SMALLEST_GROUP = 24, ROUND_LIMIT = 6, CPU_TIME_FACTOR = 3 };
 
 typedef struct {
     Build build;
     const GPtrArray *texts;
     GString *save_macros, *restore_macros;
+    int entry_file;
     GPtrArray *compiled; // Unit *
+    GPtrArray *excerpts; // Excerpt * for each variant, NULL if it is copied whole
 } Batch;
 
 // The variants [first, end) that are still marked as compiled.
 typedef struct {
     int first, end;
 } Group;
+
+static int base_variant(const Batch *batch)
+{
+    return (int)batch->texts->len;
+}
 
 static void note_macros(Batch *batch, const char *text, GHashTable *seen)
 {
@@ -53,50 +62,104 @@ static bool stage_copies(Batch *batch, GError **error)
 {
     const Submission *submission = batch->build.submission;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (int file = 0; file < (int)submission->sources->len; file++)
-        note_macros(batch, submission_source(submission, file)->text, seen);
-    int expected = imbalance(submission_source(submission, batch->build.edited_file)->text);
+    for (int i = 0; i < (int)submission->sources->len; i++)
+        note_macros(batch, submission_source(submission, i)->text, seen);
+    int file = batch->build.edited_file;
+    const Signature *entry = batch->build.options->entry;
+    bool is_header = submission_source(submission, file)->is_header;
+    g_autoptr(GString) base = g_string_new(submission_source(submission, file)->text);
+    int expected = imbalance(base->str);
     for (int variant = 0; variant < (int)batch->texts->len; variant++) {
         const char *text = batch->texts->pdata[variant];
         if (imbalance(text) != expected) continue;
         batch->build.program->variant_compiled[variant] = true;
-        note_macros(batch, text, seen);
-        if (!stage_file(&batch->build, variant, batch->build.edited_file, text, error)) return false;
+        Excerpt *excerpt = is_header ? NULL : excerpt_find(submission, file, text, entry ? entry->name : "main");
+        batch->excerpts->pdata[variant] = excerpt;
+        if (!excerpt) note_macros(batch, text, seen);
+        if (excerpt && excerpt->declaration) excerpt_redirect_launches(base, excerpt->name);
+        if (!stage_file(&batch->build, variant, file, excerpt ? excerpt->text : text, error)) return false;
     }
+    if (!stage_file(&batch->build, base_variant(batch), file, base->str, error)) return false;
     return stage_sources(&batch->build, EVERY_VARIANT, error) &&
            stage_sources(&batch->build, DIRECTIVES_VARIANT, error) && stage_sources(&batch->build, NO_VARIANT, error);
 }
 
 // The lab's function is in the first file; main() is in whichever defines it.
-static bool has_entry(const Batch *batch, int file)
+static int find_entry_file(const Submission *submission, const CompileOptions *options)
 {
-    if (batch->build.options->entry) return file == 0;
-    for (int other = 0; other < (int)batch->build.submission->sources->len; other++) {
-        const Source *source = submission_source(batch->build.submission, other);
+    for (int file = 0; !options->entry && file < (int)submission->sources->len; file++) {
+        const Source *source = submission_source(submission, file);
         g_autofree char *mask = code_mask(source->text);
-        if (!source->is_header && code_find_word(mask, mask, "main")) return other == file;
+        if (!source->is_header && code_find_word(mask, mask, "main")) return file;
     }
-    return file == 0;
+    return 0;
 }
 
-static const char CALL_MAIN[] = "static inline int cugrade_start(int (*start)(), int, char **) { return start(); }\n"
-                                "template <class T> int cugrade_start(int (*start)(int, T), int count, char **words) { "
-                                "return start(count, (T)words); }\n";
+static const char HELPERS[] =
+    "static inline int cugrade_start(int (*start)(), int, char **) { return start(); }\n"
+    "template <class T> int cugrade_start(int (*start)(int, T), int count, char **words) { return start(count, "
+    "(T)words); }\n"
+    "static void *cugrade_replaced, *cugrade_replacement;\n"
+    "template <class K> static K " PICK_KERNEL
+    "(K kernel) { return (void *)kernel == cugrade_replaced ? (K)cugrade_replacement : kernel; }\n";
 
-static void append_copy(const Batch *batch, GString *text, int variant, int file, bool with_entry)
+// `number` names the entry; `variant` is blamed if it does not compile.
+static void append_entry(const Batch *batch, GString *text, int number, int variant)
 {
-    g_string_append_printf(text, "%snamespace cugrade_copy%d {\n", batch->save_macros->str, variant);
-    stage_append_variant(&batch->build, text, variant, file);
-    g_string_append(text, batch->restore_macros->str);
-    g_autofree char *head = g_strdup_printf("cugrade_entry%d(int cugrade_count, ", variant);
-    if (with_entry && batch->build.options->entry)
+    g_autofree char *head = g_strdup_printf("cugrade_entry%d(int cugrade_count, ", number);
+    if (batch->build.options->entry)
         stage_append_entry(text, variant, batch->build.options->entry, head);
-    else if (with_entry)
+    else
         g_string_append_printf(text,
                                "#line 1 \"copy-%d/" ENTRY_FILE "\"\nextern \"C\" int %svoid **cugrade_words) "
                                "{ return cugrade_start(main, cugrade_count, (char **)cugrade_words); }\n",
                                variant, head);
-    g_string_append(text, "#line 1 \"" ENTRY_FILE "\"\n}\n");
+}
+
+// An edited kernel takes the place of the base's at each launch. The host needs only its declaration.
+static void append_kernel(const Excerpt *kernel, GString *text, int variant, int file, int base)
+{
+    g_string_append(text, "#ifdef __CUDA_ARCH__\n");
+    stage_append_include(text, variant, file);
+    g_string_append_printf(text, "#else\n%s {}\n#endif\n", kernel->declaration);
+    g_string_append_printf(text,
+                           "extern \"C\" int cugrade_entry%d(int cugrade_count, void **cugrade_words) { "
+                           "cugrade_replaced = (void *)cugrade_copy%d::%s; cugrade_replacement = (void *)%s; "
+                           "return cugrade_entry%d(cugrade_count, cugrade_words); }\n",
+                           variant, base, kernel->name, kernel->name, base);
+}
+
+static void append_excerpts(const Batch *batch, GString *text, const Group *group, int base)
+{
+    int file = batch->build.edited_file;
+    // Host code matters to the device only where it makes a kernel from a template.
+    bool on_device = names_find(batch->build.submission, "template").line != 0;
+    g_string_append_printf(text, "extern \"C\" int cugrade_entry%d(int, void **);\n", base);
+    for (int variant = group->first; variant < group->end; variant++) {
+        const Excerpt *excerpt = batch->excerpts->pdata[variant];
+        if (!excerpt || !batch->build.program->variant_compiled[variant]) continue;
+        g_string_append_printf(text, "#line 1 \"" ENTRY_FILE "\"\nnamespace cugrade_copy%d {\n", variant);
+        if (excerpt->declaration) {
+            append_kernel(excerpt, text, variant, file, base);
+        } else {
+            g_string_append(text, on_device ? "#if 1\n" : "#ifndef __CUDA_ARCH__\n");
+            stage_append_include(text, variant, file);
+            append_entry(batch, text, variant, variant);
+            g_string_append(text, "#endif\n");
+        }
+        g_string_append(text, "}\n");
+    }
+}
+
+static void append_copy(const Batch *batch, GString *text, const Group *group, int variant, int file)
+{
+    bool is_base = variant == base_variant(batch);
+    int number = is_base ? variant + group->first : variant; // each group has its own base
+    g_string_append_printf(text, "%snamespace cugrade_copy%d {\n", batch->save_macros->str, number);
+    stage_append_variant(&batch->build, text, variant, file);
+    if (file == batch->entry_file) append_entry(batch, text, number, variant);
+    if (is_base && file == batch->build.edited_file) append_excerpts(batch, text, group, number);
+    g_string_append_printf(text, "#line 1 \"" ENTRY_FILE "\"\n}\n%s", batch->restore_macros->str);
 }
 
 // Any group may turn out to be the only one, so each carries a weak dispatcher over weak entries.
@@ -118,14 +181,19 @@ static void append_dispatcher(const Batch *batch, GString *text)
 
 static bool add_group_unit(Batch *batch, GPtrArray *units, const Group *group, int file, GError **error)
 {
-    bool with_entry = has_entry(batch, file);
+
     g_autoptr(GString) text = g_string_new("#define " NO_C_LINKAGE " extern \"C++\"\n");
-    if (with_entry) append_dispatcher(batch, text);
-    g_string_append_printf(text, "%s%s", CALL_MAIN, batch->save_macros->str);
+    if (file == batch->entry_file) append_dispatcher(batch, text);
+    g_string_append_printf(text, "%s%s", HELPERS, batch->save_macros->str);
     stage_append_include(text, DIRECTIVES_VARIANT, file);
     g_string_append(text, batch->restore_macros->str);
-    for (int variant = group->first; variant < group->end; variant++)
-        if (batch->build.program->variant_compiled[variant]) append_copy(batch, text, variant, file, with_entry);
+    bool needs_base = false;
+    for (int variant = group->first; variant < group->end; variant++) {
+        if (!batch->build.program->variant_compiled[variant]) continue;
+        needs_base |= batch->excerpts->pdata[variant] != NULL;
+        if (!batch->excerpts->pdata[variant]) append_copy(batch, text, group, variant, file);
+    }
+    if (needs_base) append_copy(batch, text, group, base_variant(batch), file);
     return build_add_unit(&batch->build, units, source_language(batch->build.submission, file), text->str, error);
 }
 
@@ -141,6 +209,12 @@ static void add_group(const Batch *batch, GArray *groups, int first, int end)
 {
     Group group = {.first = first, .end = end};
     if (count_left(batch, &group)) g_array_append_val(groups, group);
+}
+
+static void drop_group(const Batch *batch, const Group *group)
+{
+    for (int variant = group->first; variant < group->end; variant++)
+        batch->build.program->variant_compiled[variant] = false;
 }
 
 static void retry_group(const Batch *batch, const Group *group, const GPtrArray *units, GArray *next)
@@ -159,7 +233,7 @@ static void retry_group(const Batch *batch, const Group *group, const GPtrArray 
         add_group(batch, next, group->first, middle);
         add_group(batch, next, middle, group->end);
     } else {
-        memset(compiled + group->first, 0, (size_t)(group->end - group->first) * sizeof *compiled);
+        drop_group(batch, group);
     }
 }
 
@@ -215,16 +289,18 @@ static bool compile_copies(Batch *batch, GError **error)
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(Group));
     for (int i = 0; i < group_count; i++)
         add_group(batch, groups, i * count / group_count, (i + 1) * count / group_count);
-    while (groups->len) {
+    for (int round = 0; groups->len && round < ROUND_LIMIT; round++) {
         g_autoptr(GArray) tried = g_steal_pointer(&groups);
         if (!(groups = compile_round(batch, tried, error))) return false;
     }
+
+    for (guint i = 0; i < groups->len; i++) drop_group(batch, &g_array_index(groups, Group, i));
 
     Program *program = batch->build.program;
     g_auto(Log) link = {0};
     if (count_left(batch, &(Group){.end = count}) && !build_finish(&batch->build, batch->compiled, &link, error))
         return false;
-    if (!program->executable) memset(program->variant_compiled, 0, (size_t)count * sizeof(bool));
+    if (!program->executable) drop_group(batch, &(Group){.end = count});
     return true;
 }
 
@@ -234,7 +310,10 @@ Program *compile_variants(const Submission *submission, int file, const GPtrArra
     g_autoptr(GString) save_macros = g_string_new(NULL);
     g_autoptr(GString) restore_macros = g_string_new(NULL);
     g_autoptr(GPtrArray) compiled = units_new();
-    Batch batch = {.texts = texts, save_macros, restore_macros, compiled};
+    g_autoptr(GPtrArray) excerpts = g_ptr_array_new_with_free_func((GDestroyNotify)excerpt_free);
+    g_ptr_array_set_size(excerpts, (int)texts->len);
+    Batch batch = {
+        .texts = texts, save_macros, restore_macros, find_entry_file(submission, options), compiled, excerpts};
     if (!build_start(&batch.build, submission, options, error)) return NULL;
     g_autoptr(Program) program = batch.build.program;
     program->variant_count = (int)texts->len;

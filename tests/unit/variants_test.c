@@ -73,6 +73,46 @@ START_TEST(so_they_do_with_nvcc)
 }
 END_TEST
 
+// An edit inside one function is compiled without a copy of the rest, unless the text is unusual.
+static const char TWO_KERNELS[] = "__device__ int result;\n"
+                                  "__device__ int helper() { return 1; }\n"
+                                  "__global__ void first(int n) { result = n + 10; }\n"
+                                  "static __global__ void second() { result *= 2 * helper(); }\n"
+                                  "int main() {\n"
+                                  "    first<<<1, 1>>>(3);\n"
+                                  "    second << <1, 1>> >();\n"
+                                  "    int value;\n"
+                                  "    cudaMemcpyFromSymbol(&value, result, sizeof value);\n"
+                                  "    return value;\n"
+                                  "}\n";
+
+static const struct {
+    const char *from, *to;
+    int status;
+} FUNCTION_EDITS[] = {
+    {"n + 10", "n + 20", 46}, {"2 * helper", "3 * helper", 39}, {"(3)", "(4)", 28}, {"n + 10", "n + m", NOT_COMPILED},
+    {"return 1", "return 2", 52}, {"n + 10", "n +\n11", 28}, {"(3)", "()", NOT_COMPILED}, {"    return value;", "", 0}, {"int n", "int n", 26},
+};
+
+START_TEST(an_edit_of_one_function_changes_only_its_variant)
+{
+    SKIP_UNLESS(compiler_path(_i), "no such compiler");
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(FUNCTION_EDITS); i++) {
+        GString *text = g_string_new(TWO_KERNELS);
+        ck_assert_uint_eq(g_string_replace(text, FUNCTION_EDITS[i].from, FUNCTION_EDITS[i].to, 1), 1);
+        g_ptr_array_add(texts, g_string_free(text, FALSE));
+    }
+    g_autoptr(Submission) submission = submission_from_text("a.cu", TWO_KERNELS);
+    g_autoptr(Program) program = compile_variants(submission, 0, texts, &(CompileOptions){.compiler = _i, .jobs = 2}, NULL);
+    g_autoptr(Runner) runner = runner_new(program);
+    for (int i = 0; i < (int)texts->len; i++) {
+        g_autoptr(Run) run = program->variant_compiled[i] ? runner_run(runner, &(RunOptions){.variant = i}, NULL) : NULL;
+        ck_assert_int_eq(run ? run->code : NOT_COMPILED, FUNCTION_EDITS[i].status);
+    }
+}
+END_TEST
+
 START_TEST(a_labs_function_is_called_in_each_copy)
 {
     Parameter parameter = {"n", ELEMENT_INT, PARAMETER_SCALAR};
@@ -101,5 +141,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, copies_of_a_file_or_its_header_stay_apart, 0, 2);
     tcase_add_test(tests, so_they_do_with_nvcc);
+    tcase_add_loop_test(tests, an_edit_of_one_function_changes_only_its_variant, COMPILER_CLANG, COMPILER_NVCC + 1);
     tcase_add_test(tests, a_labs_function_is_called_in_each_copy);
 }
