@@ -241,7 +241,7 @@ static void find_logins(GPtrArray *students, Lms lms)
     }
     if (count < (lms == LMS_BLACKBOARD ? 1 : 2)) return;
     while (start > 0 && !(lms == LMS_BLACKBOARD ? first[start - 1] == '_' : is_separator(first[start - 1]))) start--;
-    while (end > 0 && (lms == LMS_BLACKBOARD || !is_separator(first[strlen(first) - end]))) end--;
+    while (end > 0 && (start > 0 || !is_separator(first[strlen(first) - end]))) end--;
 
     for (guint i = 0; i < students->len; i++) {
         Student *student = students->pdata[i];

@@ -1,0 +1,242 @@
+// `cugrade batch`, as an instructor runs it.
+#include "batch/workers.h"
+#include "support/course.h"
+#include "support/suite.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_MICROSECONDS = 2000 };
+
+static Classroom *room;
+
+static void set_up(void)
+{
+    room = course_start();
+}
+
+static void assert_file_contains(const char *name, const char *part)
+{
+    g_autofree char *text = scratch_read(name);
+    assert_contains(text, part);
+}
+
+static void assert_batch_says(const char *part)
+{
+    g_autoptr(CliRun) run = BATCH();
+    assert_status(run, 0);
+    assert_contains(run->out, part);
+}
+
+static void assert_shell_succeeds(const char *script)
+{
+    g_autoptr(CliRun) run = COMMAND_RUN("sh", "-c", script, BUILD_ROOT);
+    assert_status(run, 0);
+}
+
+START_TEST(every_student_gets_the_right_row)
+{
+    classroom_add_ordinary(room, 3);
+    classroom_add_odd(room);
+    g_autoptr(CliRun) run = BATCH();
+    assert_status(run, 0);
+    course_assert_rows();
+    assert_contains(run->out, "forgot-header: it includes side.cuh, which was not handed in");
+    assert_contains(run->out, "unsupported: unsupported: ");
+    assert_file_contains("out/feedback/word.txt", "Word document");
+    assert_file_contains("out/class.html", "<code>index-formula</code>");
+    assert_file_contains("out/class.html", "href=\"feedback/Zo%C3%AB%20%E6%9D%8E.html\"");
+    assert_shell_succeeds("grep \"^student0000,.*,$(sha256sum <class/student0000.cu | cut -c1-64)$\" out/grades.csv");
+    assert_shell_succeeds("test \"$(ls out/sources/nested | xargs)\" = 'final.cu side.cuh'");
+    assert_shell_succeeds("test $(ls out/feedback | wc -l) = $((3 * $(ls out/sources | wc -l)))");
+    assert_shell_succeeds("! grep -rl -e '<img' -e \"$(printf '\\033')\" out/*.html out/feedback/*.html && "
+                          "! grep -E '(^|,)\"?=' out/grades.csv && ! find . -name BREACH | grep .");
+}
+END_TEST
+
+START_TEST(a_rerun_grades_only_what_changed)
+{
+    classroom_add_ordinary(room, 3);
+    assert_batch_says("Graded 3; 0 unchanged");
+    assert_batch_says("Graded 0; 3 unchanged");
+
+    g_autofree char *right = classroom_right_answer(0);
+    scratch_write("class/student0002.cu", right);
+    g_autoptr(CliRun) fixed = BATCH();
+    assert_contains(fixed->out, "Graded 1; 2 unchanged");
+    ck_assert(g_regex_match_simple("moved \\(1\\):\n  student0002: \\d+ -> 100\n", fixed->out, 0, 0));
+
+    assert_shell_succeeds("rm class/student0001.cu out/feedback/student0000.html");
+    assert_batch_says("student0001: 100 -> no longer in the class\n\nGraded 1; 1 unchanged");
+    assert_shell_succeeds("! ls out/sources out/feedback | grep student0001");
+    course_edit("lab/lab.yaml", "m: 35", "m: 36");
+    assert_batch_says("Graded 2; 0 unchanged");
+    g_autoptr(CliRun) reseeded = BATCH("--seed", "7");
+    assert_contains(reseeded->out, "Graded 2; 0 unchanged");
+    assert_shell_succeeds(
+        "mkdir newer && cp \"$0/cugrade\" newer && echo >>newer/cugrade && ln -s \"$0/share\" newer && "
+        "newer/cugrade batch ./lab class --out out | grep 'Graded 2; 0 unchanged'");
+}
+END_TEST
+
+START_TEST(the_seed_is_secret_and_reproduces_the_feedback)
+{
+    g_autofree char *faulty = classroom_faulty_answer(0);
+    classroom_add(room, "it's mine", faulty, "*,100,failed");
+    assert_batch_says("Graded 1");
+    assert_shell_succeeds("\"$0/cugrade\" batch ./lab class --out other && ! cmp out/batch.json other/batch.json");
+    assert_shell_succeeds("sed -n 's/^To get this result again: //p' out/feedback/*.txt >command && "
+                          "grep -v '^To get this' out/feedback/*.txt >feedback && cd out/sources/* && "
+                          "PATH=$0:$PATH sh ../../../command | diff - ../../../feedback");
+}
+END_TEST
+
+START_TEST(overrides_and_the_gradebook)
+{
+    g_autofree char *right = classroom_right_answer(0);
+    scratch_write("class/ann_LATE_1_11_lab3.cu", right);
+    scratch_write("class/bob_2_12_lab3.pdf", "%PDF-");
+    scratch_write("class/cy_3_13_lab3.pdf", "%PDF-");
+    scratch_write("sheet.csv",
+                  "Student,ID,Section,Matmul (9)\nPoints Possible,,,20\nAnn,1,A,\nBob,2,A,\nCy,3,A,\nDi,4,A,\n");
+    scratch_write("out/overrides.csv", "student,score,reason\ncy,50,shown in person\n");
+    for (int round = 0; round < 2; round++) {
+        g_autoptr(CliRun) run = BATCH("--gradebook", "sheet.csv");
+        assert_status(run, 0);
+        assert_contains(run->out, "Did not submit (1):\n  Di\n");
+        assert_file_contains("out/gradebook.csv", "\nAnn,1,A,20\nBob,2,A,\nCy,3,A,10\nDi,4,A,\n");
+        assert_file_contains("out/grades.csv", "\nann,100,100,passed,yes,");
+        assert_file_contains("out/grades.csv", "\ncy,50,100,overridden,no,");
+        assert_file_contains("out/grades.csv", "\nDi,,100,missing,");
+    }
+}
+END_TEST
+
+static GPid start_batch(void)
+{
+    const char *command[] = {
+        BUILD_ROOT "/cugrade", "batch", "./lab", "class", "--out", "out", "--seed", "5", "--jobs", "1", NULL};
+    GPid batch;
+    ck_assert(g_spawn_async(scratch_folder(), (char **)command, NULL,
+                            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, &batch, NULL));
+    return batch;
+}
+
+static void wait_for_file(const char *name)
+{
+    g_autofree char *path = scratch_path(name);
+    while (!g_file_test(path, G_FILE_TEST_EXISTS)) g_usleep(POLL_MICROSECONDS);
+}
+
+START_TEST(a_killed_batch_resumes_with_the_same_bytes)
+{
+    classroom_add_ordinary(room, 4);
+    for (const char *const *moment =
+             (const char *[]){"out/batch.json", "out/sources/student0001", "out/feedback/student0001.txt", NULL};
+         *moment; moment++) {
+        GPid batch = start_batch();
+        wait_for_file(*moment);
+        kill(batch, SIGKILL);
+        waitpid(batch, NULL, 0);
+    }
+    g_autoptr(CliRun) resumed = BATCH();
+    assert_status(resumed, 0);
+    ck_assert(!strstr(resumed->out, " 0 unchanged"));
+    course_assert_rows();
+    assert_shell_succeeds("\"$0/cugrade\" batch ./lab class --out whole --seed 5 --jobs 3 && diff -r out whole");
+}
+END_TEST
+
+// The batch's own child, as /proc lists it.
+static pid_t worker_of(GPid batch)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/children", batch, batch), *children = NULL;
+    return g_file_get_contents(path, &children, NULL, NULL) ? (pid_t)g_ascii_strtoll(children, NULL, 10) : 0;
+}
+
+START_TEST(a_crash_of_the_grader_costs_one_row_until_the_next_run)
+{
+    SKIP_UNLESS(g_file_test("/proc/thread-self/children", G_FILE_TEST_EXISTS), "this kernel does not list children");
+    classroom_add_ordinary(room, 1);
+    classroom_add_dishonest(room, "compiles-for-ever");
+    assert_shell_succeeds("mv class/compiles-for-ever.cu class/victim.cu");
+    GPid batch = start_batch();
+    wait_for_file("out/.cugrade/results/student0000.json");
+    // The first worker may not have ended yet, and has nothing left to lose.
+    int status;
+    while (waitpid(batch, &status, WNOHANG) == 0) {
+        g_usleep(G_USEC_PER_SEC / 2);
+        pid_t worker = worker_of(batch);
+        g_autofree char *link = g_strdup_printf("/proc/%d/cwd", worker), *folder = g_file_read_link(link, NULL);
+        if (folder && g_str_has_suffix(folder, "/victim")) kill(worker, SIGKILL);
+    }
+    ck_assert_int_eq(status, 0);
+    assert_file_contains("out/grades.csv", "\nstudent0000,100,");
+    assert_file_contains("out/grades.csv", "\nvictim,,100,review,,,the grader crashed");
+    assert_file_contains("out/.cugrade/results/victim.json", "\"final\": false");
+}
+END_TEST
+
+static json_t *misbehave(int index, G_GNUC_UNUSED void *data)
+{
+    if (index == 1) raise(SIGKILL);
+    if (index == 2) pause();
+    return json_array();
+}
+
+static void note_end(G_GNUC_UNUSED int index, G_GNUC_UNUSED const json_t *answer, const char *failure, void *ends)
+{
+    g_string_append_printf(ends, "%s. ", failure ? failure : "answered");
+}
+
+START_TEST(a_worker_that_hangs_is_stopped)
+{
+    signal(SIGALRM, SIG_DFL); // Check has a handler
+    g_autoptr(GString) ends = g_string_new(NULL);
+    ck_assert(workers_run(&(Workers){4, 1, 2, misbehave, note_end, ends}, NULL));
+    ck_assert_str_eq(
+        ends->str,
+        "answered. the grader crashed (Killed). the grader was stopped at its limit of 2 seconds. answered. ");
+}
+END_TEST
+
+static const char *const mistakes[][2] = {
+    {"cugrade batch ./lab class", "--out graded"},
+    {"cugrade batch ./lab nowhere.zip --out out", "cannot read nowhere.zip"},
+    {"cugrade batch ./lab lab/lab.yaml --out out", "not a zip, tar or .tar.gz archive"},
+    {"mkdir empty; cugrade batch ./lab empty --out out", "there is no submission in empty"},
+    {"cugrade batch ./lab class --out class", "would write over class"},
+    {"mkdir out; echo mine >out/grades.csv; cugrade batch ./lab class --out out", "that cugrade did not write"},
+    {"cugrade batch ./lab class --out out --due friday", "--due takes a time"},
+    {"cugrade batch ./lab class --out out --gradebook none.csv", "none.csv"},
+    {"cugrade batch ./lab class --out out && cugrade batch 4 class --out out", "use another --out for lab 4"},
+    {"cugrade batch ./lab class --out out && echo '{\"version\": 2}' >out/batch.json && "
+     "cugrade batch ./lab class --out out",
+     "written by a newer cugrade"},
+    {"cugrade batch ./lab class --out out && flock out/.cugrade/lock cugrade batch ./lab class --out out",
+     "another cugrade batch is writing"},
+};
+
+START_TEST(a_mistake_gets_a_message)
+{
+    scratch_write("class/ann.pdf", "%PDF-");
+    g_autofree char *script = g_strconcat("PATH=$0:$PATH; ", mistakes[_i][0], NULL);
+    g_autoptr(CliRun) run = COMMAND_RUN("sh", "-c", script, BUILD_ROOT);
+    assert_status(run, 2);
+    assert_contains(run->err, mistakes[_i][1]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, NULL);
+    tcase_add_test(tests, every_student_gets_the_right_row);
+    tcase_add_test(tests, a_rerun_grades_only_what_changed);
+    tcase_add_test(tests, the_seed_is_secret_and_reproduces_the_feedback);
+    tcase_add_test(tests, overrides_and_the_gradebook);
+    tcase_add_test(tests, a_killed_batch_resumes_with_the_same_bytes);
+    tcase_add_test(tests, a_crash_of_the_grader_costs_one_row_until_the_next_run);
+    tcase_add_test(tests, a_worker_that_hangs_is_stopped);
+    tcase_add_loop_test(tests, a_mistake_gets_a_message, 0, G_N_ELEMENTS(mistakes));
+}
