@@ -175,6 +175,7 @@ static void report_lost_print(Device *device)
 static void report_loose_ends(Device *device)
 {
     if (device->unprinted->len) report_lost_print(device);
+    g_string_truncate(device->unprinted, 0);
     for (guint i = 0; i < device->live->len; i++) accounting_close(device, device->live->pdata[i]);
     if (device->run->code == 0) report_leaks(device);
 }
@@ -208,6 +209,7 @@ void device_conclude(Device *device, ProcessEnd end)
     if (!device->has_ended) take_process_end(device, end);
     if (run->end == RUN_RETURNED || run->end == RUN_EXITED) report_loose_ends(device);
     if (run->end != RUN_STOPPED) report_ignored_errors(device);
+    // What a kernel printed before the run was cut short may explain why.
     g_string_append_len(run->output, device->unprinted->str, MIN(device->unprinted->len, SHOWN_UNPRINTED));
     run->output_cut = end.output_cut || device->unprinted->len > SHOWN_UNPRINTED;
     name_objects(device);
