@@ -3,7 +3,8 @@
 TEST_NAMES := $(sort $(patsubst tests/unit/%_test.c,%,$(wildcard tests/unit/*_test.c)))
 TEST_PROGRAMS := $(TEST_NAMES:%=$(BUILD)/tests/unit/%_test)
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-TEST_FLAGS = -Itests -DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(BUILD))"'
+TESTED_BUILD ?= $(BUILD)
+TEST_FLAGS = -Itests -DSOURCE_ROOT='"$(CURDIR)"' -DBUILD_ROOT='"$(abspath $(TESTED_BUILD))"'
 
 $(BUILD)/tests/%.o: OBJECT_FLAGS = $(TEST_FLAGS)
 
