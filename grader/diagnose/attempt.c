@@ -71,21 +71,16 @@ static bool can_be_drawn(const Subject *subject)
            output_cells(subject) <= PICTURE_MOST_CELLS;
 }
 
-static Trace *trace_case(const Subject *subject, GError **error)
-{
-    const Attempt *attempt = subject->diagnosis->attempt;
-    return trace_again(subject, attempt->runner, attempt_run_options(attempt, subject->tried), error);
-}
-
 // Traces failed cases until one shows a cause, and moves that one to the front.
 static bool find_causes(GArray *failed, Result *result, GError **error)
 {
     for (guint i = 0, traces = 0; i < failed->len && traces < MOST_TRACES; i++) {
         Subject subject = g_array_index(failed, Subject, i);
         if (!has_kernel_symptom(&subject) || evidence_find(subject.run->evidence, EVIDENCE_ENDLESS_LOOP)) continue;
-        g_autoptr(Trace) trace = trace_case(&subject, error);
+        const Attempt *attempt = subject.diagnosis->attempt;
+        RunOptions options = attempt_run_options(attempt, subject.tried);
+        g_autoptr(Trace) trace = investigate(&subject, attempt->runner, &options, error);
         if (!trace) return false;
-        investigate(&subject, trace);
         bool is_explained = find_spoiler(&subject) != NULL;
         if (traces++ > 0 && !is_explained) continue;
         g_array_prepend_val(g_array_remove_index(failed, i), subject);
@@ -176,7 +171,8 @@ static bool draw_any_case(Diagnosis *diagnosis, const GArray *failed, Result *re
     }
     if (!chosen.tried) return true;
     bool is_quick = chosen.run->counts.instructions > 0 && chosen.run->counts.instructions <= PICTURE_INSTRUCTIONS;
-    g_autoptr(Trace) trace = is_quick ? trace_case(&chosen, error) : NULL;
+    RunOptions options = attempt_run_options(attempt, chosen.tried);
+    g_autoptr(Trace) trace = is_quick ? trace_again(&chosen, attempt->runner, &options, error) : NULL;
     if (is_quick && !trace) return false;
     result->picture = draw_picture(&chosen, trace);
     return true;

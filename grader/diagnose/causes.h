@@ -16,6 +16,8 @@ Finding *blame_loop(const Survey *survey, FindingId id, const Guard *guard, cons
 // provenance.c: in a lab, the inputs that a wrong element used beside those that it needs.
 // With a `known_cause`, that only gains a note.
 void explain_provenance(const Survey *survey, Finding *known_cause);
+// The store behind the wrong element that is best to follow, or 0.
+TraceId find_wrong_store(const Subject *subject, const Trace *trace);
 
 // Whether two threads wrote one place in an object, and whether some of it was copied back without being written.
 bool object_has_collision(const Run *run, int object);

@@ -1,9 +1,28 @@
+// A formula needs only one thread, so a large run is traced for a few witnesses: the first thread, those that the
+// evidence names and, if it comes to provenance, the writer of a wrong element.
 #include "diagnose/investigate.h"
 
 #include "diagnose/causes.h"
 #include "diagnose/kernel.h"
 
-enum { NODE_LIMIT = 1500000 };
+enum {
+    NODE_LIMIT = 1500000,
+    WHOLE_INSTRUCTIONS = 300000, // every thread of a run, or of a block, up to this size is traced
+    OUTLINE_BYTES = 1 << 20,     // of accesses by other threads, up to which every block is traced
+    MOST_WITNESSES = 8,
+    FIRST_LAUNCHES = 8,
+};
+
+typedef struct {
+    int launch; // -1 for all
+    uint64_t block;
+    int64_t thread; // -1 for all
+} Witness;
+
+typedef struct {
+    Witness witnesses[MOST_WITNESSES];
+    int count;
+} Focus;
 
 static bool is_symptom(const Evidence *evidence)
 {
@@ -25,37 +44,98 @@ static uint64_t linear(Dim3 position, Dim3 size)
     return position.x + (uint64_t)size.x * (position.y + (uint64_t)size.y * position.z);
 }
 
-Trace *trace_again(const Subject *subject, Runner *runner, RunOptions options, GError **error)
+static bool is_witness(int launch, uint64_t block, uint32_t thread, void *data)
 {
+    const Focus *focus = data;
+    for (const Witness *witness = focus->witnesses; witness < focus->witnesses + focus->count; witness++)
+        if ((witness->launch < 0 || witness->launch == launch) && witness->block == block &&
+            (witness->thread < 0 || thread == UINT32_MAX || witness->thread == thread))
+            return true;
+    return false;
+}
+
+static bool has_witness(int launch, uint64_t block, void *focus)
+{
+    return is_witness(launch, block, UINT32_MAX, focus);
+}
+
+static Focus focus_on_evidence(const Subject *subject)
+{
+    Focus focus = {.witnesses = {{-1, 0, 0}}, .count = 1};
+    FOR_EACH_EVIDENCE (evidence, subject->run) {
+        const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+        if (launch && launch->ran && is_symptom(evidence) && focus.count < MOST_WITNESSES - 1)
+            focus.witnesses[focus.count++] = (Witness){evidence->launch, linear(evidence->site.block, launch->grid),
+                                                       (int64_t)linear(evidence->site.thread, launch->block)};
+    }
+    return focus;
+}
+
+static Trace *trace_with_focus(const Subject *subject, Runner *runner, RunOptions options, Focus focus, GError **error)
+{
+    const LaunchCounts *counts = &subject->run->counts;
     g_autoptr(Trace) trace = trace_new();
     trace->node_limit = NODE_LIMIT;
-    if (subject->run->counts.instructions > NODE_LIMIT) {
-        trace->only_block = 0;
-        FOR_EACH_EVIDENCE (evidence, subject->run) {
-            const LaunchRecord *launch = subject_launch(subject, evidence->launch);
-            if (evidence->kind != EVIDENCE_OUT_OF_BOUNDS || !launch) continue;
-            trace->only_block = (int64_t)linear(evidence->site.block, launch->grid);
-            break;
-        }
+    trace->filter_data = &focus;
+    if (counts->instructions > WHOLE_INSTRUCTIONS) trace->wants_thread = is_witness;
+    if (counts->global_load_bytes + counts->global_store_bytes + counts->shared_store_bytes > OUTLINE_BYTES) {
+        trace->wants_block = has_witness;
+        trace->skip_others = !subject->tried;
+    }
+    if (!subject->tried) {
+        // What the host does after the launches that matter may be slow, and is of no use here.
+        int last = focus.witnesses[focus.count > 1].launch;
+        if (last >= FIRST_LAUNCHES) trace->only_launch = last;
+        options.launch_limit = MAX(last + 1, (int)MIN(subject->run->launch_count, FIRST_LAUNCHES));
     }
     options.trace = trace;
     options.measure_costs = options.account_bytes = false;
     options.progress = NULL;
     g_autoptr(Run) run = runner_run(runner, &options, error);
+    trace->filter_data = NULL;
     return run ? g_steal_pointer(&trace) : NULL;
 }
 
-void investigate(const Subject *subject, const Trace *trace)
+Trace *trace_again(const Subject *subject, Runner *runner, const RunOptions *options, GError **error)
 {
-    Finding *earlier = find_spoiler(subject);
+    return trace_with_focus(subject, runner, *options, focus_on_evidence(subject), error);
+}
+
+static bool follow_wrong_element(const Survey *survey, Runner *runner, const RunOptions *options, Finding *known_cause,
+                                 GError **error)
+{
+    const Subject *subject = survey->subject;
+    const TraceNode *store = trace_node(survey->trace, find_wrong_store(subject, survey->trace));
+    if (!survey->trace->wants_thread || store->kind == TRACE_CONSTANT) {
+        explain_provenance(survey, known_cause);
+        return true;
+    }
+    const LaunchCounts *counts = &subject->run->counts;
+    bool is_block_small = counts->instructions / counts->blocks <= WHOLE_INSTRUCTIONS / 4;
+    Focus focus = {.witnesses = {{store->launch, store->block, is_block_small ? -1 : (int64_t)store->thread},
+                                 {store->launch, store->block, 0}},
+                   .count = 2};
+    g_autoptr(Trace) trace = trace_with_focus(subject, runner, *options, focus, error);
+    if (!trace) return false;
+    g_autoptr(Survey) closer = survey_new(subject, trace);
+    explain_provenance(closer, known_cause);
+    return true;
+}
+
+Trace *investigate(const Subject *subject, Runner *runner, const RunOptions *options, GError **error)
+{
+    g_autoptr(Trace) trace = trace_again(subject, runner, options, error);
+    if (!trace) return NULL;
     g_autoptr(Survey) survey = survey_new(subject, trace);
     explain_coordinates(survey);
     explain_strides(survey);
     explain_extents(survey);
 
     Finding *cause = FIND_ERROR(subject, FINDING_INDEX_FORMULA, FINDING_WRONG_RESULT);
-    if (cause && g_hash_table_lookup(subject->diagnosis->seen_on, cause) == subject->tried)
-        explain_provenance(survey, cause);
-    else if (!earlier && !find_spoiler(subject))
-        explain_provenance(survey, NULL);
+    bool wants_provenance =
+        cause ? g_hash_table_lookup(subject->diagnosis->seen_on, cause) == subject->tried : !find_spoiler(subject);
+    if (subject->tried && subject_failed(subject) && wants_provenance &&
+        !follow_wrong_element(survey, runner, options, cause, error))
+        return NULL;
+    return g_steal_pointer(&trace);
 }

@@ -7,7 +7,7 @@
 // Whether a kernel did something that an index, a guard or the grid could be behind.
 bool has_kernel_symptom(const Subject *subject);
 
-// `options` are those of the subject's run. Returns NULL only if the grader failed.
-Trace *trace_again(const Subject *subject, Runner *runner, RunOptions options, GError **error);
-
-void investigate(const Subject *subject, const Trace *trace);
+// `options` are those of the subject's run. Each returns NULL only if the grader failed.
+Trace *trace_again(const Subject *subject, Runner *runner, const RunOptions *options, GError **error);
+// Also adds the causes that the trace shows.
+Trace *investigate(const Subject *subject, Runner *runner, const RunOptions *options, GError **error);

@@ -136,8 +136,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
 
     g_autoptr(Trace) trace = NULL;
     if (has_kernel_symptom(subject) && !FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_RESOURCE_LIMIT)) {
-        if (!(trace = trace_again(subject, runner, *options, error))) return false;
-        investigate(subject, trace);
+        if (!(trace = investigate(subject, runner, options, error))) return false;
     }
     explain_symptoms(subject);
     explain_failure(subject, trace);

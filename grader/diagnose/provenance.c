@@ -340,40 +340,46 @@ static Finding *blame_arithmetic(const Inquiry *inquiry)
 // The inquiry
 
 // A wrong element off the diagonal and off the edges says the most.
-static bool choose_element(Inquiry *inquiry, const Comparison *output)
+static bool choose_element(Inquiry *inquiry, const Trace *trace, bool needs_slice)
 {
-    g_autofree Writer *writers = find_writers(inquiry->slicer, output->parameter);
-    const Trace *trace = inquiry->survey->trace;
+    const GArray *outputs = inquiry->subject->tried->comparisons;
     int best = -1;
-    for (size_t i = 0; i < (size_t)output->shape.rows * output->shape.cols; i++) {
-        const TraceNode *store = trace_node(trace, writers[i].store);
-        if (output->outcomes[i] == ELEMENT_RIGHT || output->outcomes[i] == ELEMENT_UNTOUCHED || !store->inputs[0] ||
-            (trace->full && store->kind == TRACE_ATOMIC))
-            continue;
-        size_t row = i / output->shape.cols, col = i % output->shape.cols;
-        int score = (row > 0) + (col > 0) + (row != col);
-        if (score <= best) continue;
-        best = score;
-        inquiry->element = i;
-        inquiry->store_id = writers[i].store;
-        inquiry->store = store;
+    for (guint number = 0; number < outputs->len && best < 0; number++) {
+        const Comparison *output = inquiry->output = &g_array_index(outputs, Comparison, number);
+        g_autofree Writer *writers = find_writers(inquiry->slicer, output->parameter);
+        for (size_t i = 0; i < (size_t)output->shape.rows * output->shape.cols; i++) {
+            size_t row = i / output->shape.cols, col = i % output->shape.cols;
+            int score = (row > 0) + (col > 0) + (row != col);
+            const TraceNode *store = trace_node(trace, writers[i].store);
+            if (score <= best || output->outcomes[i] == ELEMENT_RIGHT || output->outcomes[i] == ELEMENT_UNTOUCHED ||
+                !writers[i].store || (needs_slice && !store->inputs[0]))
+                continue;
+            best = score;
+            inquiry->element = i;
+            inquiry->store_id = writers[i].store;
+            inquiry->store = store;
+        }
     }
-    inquiry->output = output;
     return best >= 0;
+}
+
+TraceId find_wrong_store(const Subject *subject, const Trace *trace)
+{
+    g_autoptr(Slicer) slicer = slicer_new(subject, trace);
+    Inquiry inquiry = {.subject = subject, .slicer = slicer};
+    return choose_element(&inquiry, trace, false) ? inquiry.store_id : 0;
 }
 
 static bool open_inquiry(Inquiry *inquiry)
 {
-    const GArray *outputs = inquiry->subject->tried->comparisons;
-    bool is_chosen = false;
-    for (guint i = 0; i < outputs->len && !is_chosen; i++)
-        is_chosen = choose_element(inquiry, &g_array_index(outputs, Comparison, i));
+    bool is_chosen = !inquiry->survey->trace->full && choose_element(inquiry, inquiry->survey->trace, true);
     g_autoptr(Needs) needs = is_chosen ? needs_new(inquiry->subject, inquiry->output->parameter) : NULL;
     if (!needs) return false;
     inquiry->needed = needs_of(needs, inquiry->element);
     inquiry->slice = *slice_of(inquiry->slicer, inquiry->store_id);
     inquiry->slice.uses = g_array_copy(inquiry->slice.uses);
     compare_with_needs(inquiry);
+    if (inquiry->slice.is_partial && inquiry->extra->len == 0) return false;
 
     // A value from memory that holds no known input, such as a copy that the host rearranged, proves nothing.
     const Use *unknown = first_use(inquiry, -1);
@@ -384,7 +390,6 @@ static bool open_inquiry(Inquiry *inquiry)
 void explain_provenance(const Survey *survey, Finding *known_cause)
 {
     const Subject *subject = survey->subject;
-    if (!subject->tried || !subject_failed(subject)) return;
     g_autoptr(Slicer) slicer = slicer_new(subject, survey->trace);
     g_auto(Inquiry) inquiry = {.survey = survey, .subject = subject, .slicer = slicer};
     if (!open_inquiry(&inquiry)) return;

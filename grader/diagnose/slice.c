@@ -118,6 +118,9 @@ static void classify_operation(Slice *slice, TraceId id, const PtxInstruction *i
 static void follow(Slicer *slicer, TraceId id)
 {
     const TraceNode *node = trace_node(slicer->trace, id);
+    bool is_untraced = !node->inputs[0] && !node->inputs[1];
+    slicer->slice.is_partial |=
+        is_untraced && (node->kind == TRACE_ATOMIC || (node->kind == TRACE_STORE && node->value));
     switch (node->kind) {
     case TRACE_LOAD: follow_load(slicer, id); return;
     case TRACE_STORE: visit(slicer, node->inputs[1]); return;
