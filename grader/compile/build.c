@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/paths.h"
+#include "compile/explain.h"
 #include "ptx/module.h"
 #include "sandbox/sandbox.h"
 
@@ -27,14 +28,14 @@ static char *compiler_name(const Source *source, GPtrArray *taken)
     return name;
 }
 
-static bool includes_iostream(const Source *source)
+static void note_includes(Build *build, const Source *source)
 {
     g_autofree char *mask = code_mask(source->text);
     for (Directive directive = {0}; code_next_directive(mask, &directive);) {
         g_autofree char *name = code_included_name(source->text, &directive);
-        if (g_strcmp0(name, "iostream") == 0) return true;
+        build->uses_iostream |= name && strcmp(name, "iostream") == 0;
+        build->uses_toolkit |= name && names_lacking_header(name);
     }
-    return false;
 }
 
 static bool copy_tree(const char *from, const char *to, GError **error)
@@ -84,7 +85,7 @@ bool build_start(Build *build, const Submission *submission, const CompileOption
                      .cpu_seconds = toolchain->kind == COMPILER_NVCC ? NVCC_CPU_SECONDS : CLANG_CPU_SECONDS};
     for (guint i = 0; i < submission->sources->len; i++) {
         g_ptr_array_add(program->files->names, compiler_name(submission->sources->pdata[i], program->files->names));
-        build->uses_iostream |= includes_iostream(submission->sources->pdata[i]);
+        note_includes(build, submission->sources->pdata[i]);
     }
     if (provide_guest(build, error)) return true;
     program_free(program);

@@ -107,10 +107,14 @@ static bool explain_unsupported(const Build *build, const Message *message)
     g_autofree char *whole = with_notes(message);
     g_autofree char *header = missing_header(message);
     g_autofree char *name = undeclared_name(build, message);
+    g_autofree char *member =
+        message_capture("^(?=.*cooperative_groups).*no member (?:named )?`(\\w+)`", message->text);
     if (header && names_lacking_header(header))
         add_unsupported(build, message->at, names_lacking_header(header), header);
     else if (name && names_lacking_feature(name))
         add_unsupported(build, message->at, names_lacking_feature(name), name);
+    else if (member && names_lacking_feature(member))
+        add_unsupported(build, message->at, names_lacking_feature(member), member);
     else if (message_matches("`(cooperative_groups::)?grid_group`|cugrade lacks tiles", whole))
         add_unsupported(build, message->at, "cooperative groups beyond a warp or a block",
                         strstr(whole, "grid_group") ? "grid_group" : "thread_block_tile");

@@ -65,6 +65,9 @@ static const NameGroup LACKING_NAMES[] = {
      "binary_partition memcpy_async "
      "cudaLaunchCooperativeKernel*",
      "cooperative groups beyond a block"},
+    {"inclusive_scan* exclusive_scan* invoke_one* reduce_*_async match_all match_any dim_blocks block_index "
+     "barrier_arrive barrier_wait block_tile_memory",
+     "this part of cooperative groups"},
     {"__nv_bfloat16* __nv_fp8*", "bfloat16 and narrower floating-point types"},
     {"__v*2 __v*4 __vi* __dp4a __dp2a* __reduce_*_sync __pipeline_* __fns __brkpt __prof_trigger __isGlobal __isShared "
      "__isConstant "

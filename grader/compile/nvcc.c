@@ -53,6 +53,11 @@ static GPtrArray *ask_for_steps(const Build *build, GError **error)
         builder, "-std=c++17", architecture, "-isystem", compat, "-g", for_gpu ? "-lineinfo" : "-G",
         for_gpu ? "-fmad=true" : "-fmad=false", "-Xcudafe=--error_limit=1000",
         "-Xcompiler=-w,-fno-omit-frame-pointer,-fno-pie,-ffp-contract=off,-fno-diagnostics-show-caret,-pipe", NULL);
+    // The toolkit's cooperative groups and halves take seconds to compile, and read bits that they never set. Ours
+    // serve,
+    // unless another of its headers needs its own.
+    g_autofree char *extras = g_build_filename(build->include, "extras", NULL);
+    if (!for_gpu && !build->uses_toolkit) g_strv_builder_add_many(builder, "-I", extras, NULL);
     // These accept what clang does, so that a score does not depend on the compiler. The second doubles the time.
     g_strv_builder_add(builder, "--expt-relaxed-constexpr");
     if (code_matches(build->submission, "[\\])]\\s*__(device|host)__"))

@@ -29,11 +29,4 @@
 #define __noinline__
 #endif
 
-// Our helpers leave no frame and no line of their own, so that a finding points at the student's line.
-#ifdef __CUDA__
-#define CUGRADE_INLINE inline __attribute__((always_inline, nodebug))
-#else
-#define CUGRADE_INLINE inline
-#endif
-#define CUGRADE_DEVICE CUGRADE_INLINE __device__
-#define CUGRADE_BOTH CUGRADE_INLINE __host__ __device__
+#include "compat/cugrade_inline.h"

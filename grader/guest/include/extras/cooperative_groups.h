@@ -1,9 +1,10 @@
 // Cooperative groups within a block: the block itself, its tiles, and the threads of a warp that are active together.
 #pragma once
 
-#include "cuda_runtime.h"
+#include <cuda_runtime.h>
+#include <cugrade_inline.h>
 
-#ifdef __CUDA__
+#ifdef __CUDACC__
 #include <type_traits>
 
 namespace cooperative_groups

@@ -1,8 +1,10 @@
 // Half precision. A double holds any sum or product of halves exactly, so arithmetic is done there and rounded once.
 #pragma once
 
-#include "cuda_runtime.h"
+#include <cuda_runtime.h>
+#include <cugrade_inline.h>
 
+#include <math.h>
 #include <type_traits>
 
 struct __half_raw {
@@ -100,7 +102,7 @@ static CUGRADE_BOTH float __half2float(__half x)
 }
 static CUGRADE_BOTH int __half2int_rn(__half x)
 {
-    return (int)__builtin_rintf(x);
+    return (int)rintf(x);
 }
 static CUGRADE_BOTH int __half2int_rz(__half x)
 {
@@ -229,15 +231,15 @@ static CUGRADE_BOTH __half operator-(__half x)
 }
 static CUGRADE_BOTH __half __habs(__half x)
 {
-    return __builtin_fabsf(x);
+    return fabsf(x);
 }
 static CUGRADE_BOTH __half __hmin(__half a, __half b)
 {
-    return __builtin_fminf(a, b);
+    return fminf(a, b);
 }
 static CUGRADE_BOTH __half __hmax(__half a, __half b)
 {
-    return __builtin_fmaxf(a, b);
+    return fmaxf(a, b);
 }
 static CUGRADE_BOTH __half __hfma(__half a, __half b, __half c)
 {
@@ -248,7 +250,16 @@ static CUGRADE_BOTH __half2 __hfma2(__half2 a, __half2 b, __half2 c)
     return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
 }
 
-#ifdef __CUDA__
+#ifdef __CUDACC__
+static CUGRADE_DEVICE __half atomicAdd(__half *address, __half value)
+{
+    unsigned short seen = 0, expected;
+    do {
+        expected = seen;
+        seen = atomicCAS(&address->cugrade_bits, expected, (__ushort_as_half(expected) + value).cugrade_bits);
+    } while (seen != expected);
+    return __ushort_as_half(seen);
+}
 static CUGRADE_DEVICE __half hsqrt(__half x)
 {
     return sqrtf(x);

@@ -3,7 +3,7 @@
 
 #include "../cooperative_groups.h"
 
-#ifdef __CUDA__
+#ifdef __CUDACC__
 namespace cooperative_groups
 {
 
