@@ -38,7 +38,8 @@ bool marking_prepare(const Marking *marking, const char *const *secrets, GError 
 {
     sandbox_confinement();
     return (marking->unconfined || check_confinement(marking->lab, secrets, error)) &&
-           (!marking->grade.gpu || gpu_available(error)) && lab_prepare(marking->lab, marking->grade.seed, error);
+           (!marking->grade.gpu || gpu_prepare(marking->lab, marking->grade.seed, error)) &&
+           lab_prepare(marking->lab, marking->grade.seed, error);
 }
 
 unsigned marking_seconds(const Marking *marking)
