@@ -89,8 +89,8 @@ typedef struct {
 
     // A checked program. For a lab, `output` is what the smallest failing case printed.
     bool ran;
-    int exit_code;
-    char *output; // may be NULL
+    int exit_code; // negative if it was stopped
+    char *output;  // may be NULL
     bool output_cut;
 } Result;
 

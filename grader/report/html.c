@@ -49,6 +49,7 @@ static void print_points(GString *page, const Result *result)
     begin_case_table(page, "Points");
     for (guint i = 0; i < result->cases->len; i++) {
         const CaseResult *run = &g_array_index(result->cases, CaseResult, i);
+        if (!run->passed && !cases_are_itemised(result)) continue;
         g_autofree char *points = wording_points(run->points), *max_points = wording_points(run->max_points);
         print_case(page, run->passed, run->name, run->sizes, run->outcome);
         page_print(page, "<td class=\"number\">%s / %s</td></tr>\n", points, max_points);

@@ -187,7 +187,8 @@ static void add_lab(json_t *report, const Result *result)
 
 static json_t *program_json(const Result *result)
 {
-    return json_pack("{so so sb}", "exit_code", result->ran ? json_integer(result->exit_code) : json_null(), "output",
+    return json_pack("{so so sb}", "exit_code",
+                     result->ran && result->exit_code >= 0 ? json_integer(result->exit_code) : json_null(), "output",
                      json_text(result->output ? result->output : ""), "output_cut", result->output_cut);
 }
 

@@ -132,7 +132,7 @@ void text_cases(Terminal *terminal, const Result *result)
     int text_column = text_column_for(result);
     terminal_gap(terminal);
     print_passed(terminal, result);
-    print_failed(terminal, result, text_column);
+    if (cases_are_itemised(result)) print_failed(terminal, result, text_column);
     for (guint i = 0; i < result->deductions->len; i++) {
         const Deduction *deduction = &g_array_index(result->deductions, Deduction, i);
         if (deduction_is_for_case(deduction)) continue;

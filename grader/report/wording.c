@@ -51,9 +51,10 @@ char *wording_output_heading(const Result *result)
 {
     bool printed = result->output && *result->output;
     if (result->lab) return printed ? g_strdup("Your code printed") : NULL;
-    if (!printed && !result->ran) return NULL;
+    bool failed = result->ran && result->exit_code > 0;
+    if (!printed && !failed) return NULL;
     GString *heading = g_string_new(printed ? "Your program printed" : "Your program printed nothing");
-    if (result->ran && result->exit_code != 0) g_string_append_printf(heading, " (exit status %d)", result->exit_code);
+    if (failed) g_string_append_printf(heading, " (exit status %d)", result->exit_code);
     return g_string_free(heading, FALSE);
 }
 
@@ -130,4 +131,11 @@ char *wording_gpu_case(const GpuCase *gpu_case)
 bool deduction_is_for_case(const Deduction *deduction)
 {
     return g_str_has_prefix(deduction->reason, "case `");
+}
+
+bool cases_are_itemised(const Result *result)
+{
+    for (guint i = 0; i < result->deductions->len; i++)
+        if (deduction_is_for_case(&g_array_index(result->deductions, Deduction, i))) return true;
+    return false;
 }

@@ -26,5 +26,7 @@ const char *wording_outcome_glyph(CellOutcome outcome);
 // "0.42 ms, 5120 GFLOP/s, 0.98× the model solution's speed", the reason for a failure, or "".
 char *wording_gpu_case(const GpuCase *gpu_case);
 
+// False for a file that was not run: it loses its points in one piece, and its cases have nothing to tell.
+bool cases_are_itemised(const Result *result);
 // True for a deduction that the table of cases shows already.
 bool deduction_is_for_case(const Deduction *deduction);

@@ -9,8 +9,8 @@ __global__ void totals(int *x, int n)
         tile[threadIdx.x] = x[start + threadIdx.x];
         __syncthreads();
         for (int j = 0; j < 4; j++) sum += tile[j];
-        // ^ missing-sync
     }
+    // ^ missing-sync
     x[threadIdx.x] = sum;
 }
 

@@ -5,7 +5,7 @@
 #include <check.h>
 #include <cmark.h>
 
-#define MARK_PATTERN "^ *// \\^ ([a-z-]+)\n"
+#define MARK_PATTERN "^ *// (\\^|gets) ([a-z-]+)\n"
 
 static void clear_block(void *data)
 {
@@ -66,8 +66,9 @@ static char *marked_finding(const char *source)
     if (!g_regex_match(mark, source, 0, &match)) return g_strdup("nothing");
     int start;
     g_match_info_fetch_pos(match, 0, &start, NULL);
-    g_autofree char *id = g_match_info_fetch(match, 1), *above = g_strndup(source, start);
-    return g_strdup_printf("%s on line %d", id, line_count(above));
+    g_autofree char *kind = g_match_info_fetch(match, 1), *id = g_match_info_fetch(match, 2);
+    g_autofree char *above = g_strndup(source, start);
+    return g_strdup_printf("%s on line %d", id, *kind == '^' ? line_count(above) : 0);
 }
 
 static char *first_finding(const char *report)

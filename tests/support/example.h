@@ -1,7 +1,8 @@
 // The examples in lessons and walkthroughs, which are run as they are printed.
 //
-// A faulty example marks its mistake with the comment `// ^ ID` on the line below it. A `diff` block after an example
-// is its cure; it has no line numbers, and a line of ` ...` separates its hunks.
+// A faulty example marks its mistake with the comment `// ^ ID` on the line below it, or with `// gets ID` if the
+// finding has no line. A `diff` block after an example is its cure; it has no line numbers, and a line of ` ...`
+// separates its hunks.
 #pragma once
 
 #include "support/cli.h"
