@@ -44,6 +44,9 @@ Probe *suite_add_probe(Suite *suite, const char *name, size_t count);
 // Ends the source with an answer() that copies the input to `in`, runs `launches`, and copies `out` back.
 void suite_finish_source(Suite *suite, const char *launches);
 
+// Fails, with the first message, unless `program` has an executable. It may be NULL after an earlier failure.
+bool suite_check_built(const char *name, const Program *program, GError **error);
+
 // Each returns the whole output, which the caller frees.
 uint64_t *suite_simulate(const Suite *suite, Compiler compiler, GError **error);
 uint64_t *suite_run_on_gpu(const Suite *suite, GError **error);
@@ -54,6 +57,9 @@ int suite_compare_with_record(const Suite *suite, const uint64_t *simulated, con
 
 // A line for each probe: a digest of its words or, if they are few or approximate, some of the words themselves.
 char *suite_record(const Suite *suite, const uint64_t *real, const char *device);
+
+// Prints the counts beside Nsight Compute's, and adds to *differing those that are over 5% apart.
+bool counts_compare(int *differing, GError **error);
 
 // Operands. Each pool has OPERAND_COUNT words: every pair of edge values, and then seeded random ones.
 enum { OPERAND_COUNT = 1024, OPERAND_POSITIONS = 4 };

@@ -1,5 +1,6 @@
 // `conformance [FOLDER]` runs every suite on the GPU and on the simulator, with each compiler that is installed, and
-// lists the differences. Given a folder, it also records the GPU's answers there.
+// lists the differences; then it compares counts with the profiler's. Given a folder, it also records the GPU's answers
+// there.
 #include "conformance/conformance.h"
 
 #include "gpu/machine.h"
@@ -44,6 +45,9 @@ int main(int argc, char **argv)
         g_autoptr(Suite) suite = suite_at(i);
         run_suite(suite, argc > 1 ? argv[1] : NULL, &differing, &error);
     }
+    g_autofree char *profiler = g_find_program_in_path("ncu");
+    if (!error && profiler) counts_compare(&differing, &error);
+    if (!error && !profiler) puts("Sectors and bank conflicts were not compared, since ncu is not on PATH.");
     if (error) fprintf(stderr, "conformance: %s\n", error->message);
     return error ? 2 : differing > 0;
 }

@@ -72,11 +72,11 @@ void suite_finish_source(Suite *suite, const char *launches)
                            suite->input->len, suite->run_size, launches);
 }
 
-static bool check_built(const Suite *suite, const Program *program, GError **error)
+bool suite_check_built(const char *name, const Program *program, GError **error)
 {
     if (!program || program->executable) return program != NULL;
     const Finding *finding = program->findings->pdata[0];
-    return fail(error, "%s does not compile: line %d: %s", suite->name, finding->at.line, finding->message);
+    return fail(error, "%s does not compile: line %d: %s", name, finding->at.line, finding->message);
 }
 
 // Runs the suite's function once, and returns its output.
@@ -125,7 +125,7 @@ uint64_t *suite_simulate(const Suite *suite, Compiler compiler, GError **error)
     g_autoptr(Submission) submission = submission_from_text("suite.cu", suite->source->str);
     CompileOptions options = {.compiler = compiler, .entry = &ENTRY, .jobs = COMPILE_JOBS};
     g_autoptr(Program) program = compile_submission(submission, &options, error);
-    if (!check_built(suite, program, error)) return NULL;
+    if (!suite_check_built(suite->name, program, error)) return NULL;
     g_autoptr(Runner) runner = runner_new(program);
     return run_all(suite, execute_on_simulator, runner, error);
 }
@@ -146,7 +146,7 @@ uint64_t *suite_run_on_gpu(const Suite *suite, GError **error)
 {
     g_autoptr(Submission) submission = submission_from_text("suite.cu", suite->source->str);
     g_autoptr(Program) program = gpu_compile(submission, &ENTRY, error);
-    if (!check_built(suite, program, error)) return NULL;
+    if (!suite_check_built(suite->name, program, error)) return NULL;
     g_autoptr(GpuTurn) turn = gpu_turn_take();
     g_autoptr(GpuSession) session = gpu_session_new(program);
     return run_all(suite, execute_on_gpu, session, error);
