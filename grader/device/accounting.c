@@ -29,25 +29,38 @@ void accounting_mark(Device *device, Allocation *allocation, Range range, uint8_
 static void report(Device *device, EvidenceKind kind, const Allocation *allocation, Tally tally, int call, int launch)
 {
     if (!tally.count) return;
+    if (launch >= 0) call = g_array_index(device->run->launches, LaunchRecord, launch).call;
     Evidence evidence = tally_evidence(device, kind, allocation, tally);
+    evidence.size = allocation->object->info.size;
     evidence.call = call;
     evidence.launch = launch;
     evidence.site.at = evidence.site.caller = call_line(device, call);
     device_report_apart(device, &evidence);
 }
 
+// Managed memory is never copied back, so its gaps come to light only here.
+static void report_gaps(Device *device, Allocation *allocation)
+{
+    if (!device->options->account_bytes || allocation->computed_by < 0 || !allocation->object->undefined_bytes) return;
+    Range all = {0, allocation->object->info.size};
+    if (!device->has_ended) mirror_fetch(device, allocation, all);
+    Tally unwritten = {0}, undefined = {0};
+    values_inspect(allocation, all, &unwritten, &undefined);
+    report(device, EVIDENCE_UNWRITTEN_COPY, allocation, unwritten, -1, allocation->computed_by);
+}
+
 void accounting_close(Device *device, Allocation *allocation)
 {
     g_autofree uint8_t *fates = g_steal_pointer(&allocation->fates);
     // After a kernel's fault nothing more could be read or copied.
-    if (!fates || device->sticky_error || device->kernel_error) return;
+    if (device->sticky_error || device->kernel_error) return;
+    if (allocation->kind == MEMORY_MANAGED) report_gaps(device, allocation);
+    if (!fates) return;
     Tally tallies[FATE_COMPUTED + 1] = {0};
     for (uint64_t start = 0, end; start < word_count(allocation); start = end) {
         end = run_end(fates, (Range){start, word_count(allocation)});
         tally_add(&tallies[fates[start]], (Range){start * 4, MIN(end * 4, allocation->object->info.size)});
     }
-    int launch = allocation->computed_by;
-    int launch_call = launch >= 0 ? g_array_index(device->run->launches, LaunchRecord, launch).call : -1;
     report(device, EVIDENCE_UNREAD_UPLOAD, allocation, tallies[FATE_UPLOADED], allocation->uploaded_by, -1);
-    report(device, EVIDENCE_UNCOPIED_RESULT, allocation, tallies[FATE_COMPUTED], launch_call, launch);
+    report(device, EVIDENCE_UNCOPIED_RESULT, allocation, tallies[FATE_COMPUTED], -1, allocation->computed_by);
 }

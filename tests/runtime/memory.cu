@@ -279,6 +279,16 @@ SCENARIO(accounted_bytes_that_all_count)
     OK(cudaMemcpy(h, out, 32, cudaMemcpyDeviceToHost));
 }
 
+SCENARIO(accounted_gaps_in_managed_memory)
+{
+    int *values;
+    OK(cudaMallocManaged(&values, 32));
+    fill<<<1, 6>>>(values, 1); // evidence: UNWRITTEN_COPY amount=4 offset=28
+    OK(cudaDeviceSynchronize());
+    values[6] = 1;
+    OK(cudaFree(values));
+}
+
 SCENARIO(heap_keeps_its_promises)
 {
     char *grown = NULL;
