@@ -66,11 +66,11 @@ static const TraceNode *node_at(const FormulaReader *reader, TraceId id)
 
 // Loop counters
 
-static bool only_moves(const TraceNode *node)
+static bool only_moves(const FormulaReader *reader, const TraceNode *node)
 {
     if (node->kind != TRACE_OPERATION || !node->inputs[0] || node->inputs[1]) return false;
     const PtxInstruction *instruction = node->instruction;
-    if (!instruction) return false;
+    if (!instruction) return (uint32_t)node->value == (uint32_t)node_at(reader, node->inputs[0])->value;
     if (instruction->opcode == PTX_CVT)
         return !ptx_type_is_float(instruction->type) && !ptx_type_is_float(instruction->source_type);
     return instruction->opcode == PTX_MOV || instruction->opcode == PTX_CVTA || instruction->opcode == PTX_LD;
@@ -78,7 +78,7 @@ static bool only_moves(const TraceNode *node)
 
 static TraceId skip_moves(const FormulaReader *reader, TraceId id)
 {
-    while (only_moves(node_at(reader, id))) id = node_at(reader, id)->inputs[0];
+    while (only_moves(reader, node_at(reader, id))) id = node_at(reader, id)->inputs[0];
     return id;
 }
 
@@ -404,6 +404,7 @@ static bool add_steps(FormulaReader *reader, TraceId first, TraceId example, int
                            .depends = DEPENDS_ON_LOOP,
                            .value = rounds,
                            .source = operation,
+                           .own_step = varies(formula) ? 0 : term_coefficient(&factor),
                            .identity = assignment_identity(node_at(reader, first)),
                            .name = node_at(reader, first)->name});
     return (term_coefficient(&factor) == 1 || scale(steps, &factor)) && add(formula, steps, opcode == PTX_SUB);

@@ -36,6 +36,7 @@ typedef struct {
     TraceId source;    // its own node; for a quotient or a remainder, the dividend's
     TraceId use;       // the first arithmetic on it, or 0
     const char *name;  // the first variable that holds just this
+    int64_t own_step;  // of a counter, unless its first value varies
 } Atom;
 
 enum { TERM_MAX_SCALES = 5, FORMULA_MAX_TERMS = 12 };

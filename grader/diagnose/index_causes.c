@@ -43,8 +43,9 @@ static void excuse_users(const Survey *survey, const Coordinate *flawed)
 
 static void complete(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed)
 {
-    add_label(finding, excerpt_site(survey, site), "%s is %s with it here", say_array(survey, site),
-              site->writes ? "written" : "read");
+    if (!location_same_line(finding->at, site->at))
+        add_label(finding, excerpt_site(survey, site), "%s is %s with it here", say_array(survey, site),
+                  site->writes ? "written" : "read");
     note_formula(survey, finding, site);
     site->is_explained = true;
     if (flawed) excuse_users(survey, flawed);
@@ -52,8 +53,8 @@ static void complete(const Survey *survey, Finding *finding, AccessSite *site, c
 
 static const char *say_launch_shape(const Survey *survey, const AccessSite *site)
 {
-    return say(survey->subject, "the launch has a grid of %s blocks, each of %s threads",
-               say_size(survey->subject, site->launch->grid), say_size(survey->subject, site->launch->block));
+    return say(survey->subject, "the grid is %s and each block is %s", say_size(survey->subject, site->launch->grid),
+               say_size(survey->subject, site->launch->block));
 }
 
 static const char global_position_help[] = "a thread's position along an axis is the threads in all the blocks before "
@@ -385,7 +386,7 @@ static Finding *blame_argument(const Survey *survey, const AccessSite *site)
                                  "the kernel takes %s for the length of a row of %s, but its rows are %s",
                                  say_factor(survey, stride), say_array(survey, site), say_row_length(survey, site));
     add_label(finding, argument, "passed as %s", say_atom(survey, stride));
-    add_label(finding, excerpt_atom(survey, stride), "used as the distance between rows");
+    add_label(finding, excerpt_stride(survey, site), "used as the distance between rows");
     finding_help(finding, "compare each argument of the launch with what the kernel does with that parameter");
     return finding;
 }
@@ -418,7 +419,7 @@ static Finding *check_split(const Survey *survey, const AccessSite *site)
 static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool is_transposed)
 {
     const Index *index = &site->index;
-    Excerpt where = excerpt_or_caller(survey, site, excerpt_atom(survey, &index->stride));
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_stride(survey, site));
     Finding *finding =
         is_transposed
             ? add_error(survey->subject, FINDING_INDEX_FORMULA, where,
@@ -502,8 +503,7 @@ void explain_strides(const Survey *survey)
             bool is_alike =
                 other->index.is_split && other->index.row_step == site->index.row_step && other->pitch == site->pitch &&
                 other->index.at[ROW].signature == site->index.at[ROW].signature && other->object->space == PTX_GLOBAL;
-            if (is_alike && !other->is_explained)
-                add_label(finding, excerpt_atom(survey, &other->index.stride), "the same here");
+            if (is_alike && !other->is_explained) add_label(finding, excerpt_stride(survey, other), "the same here");
             other->is_explained |= is_alike || is_argument;
         }
     }

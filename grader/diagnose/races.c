@@ -48,7 +48,7 @@ static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt w
         finding->race[i] = (RaceSide){side->at, side->block, side->thread, writes(side), side->barriers_passed};
     }
     finding->has_race = true;
-    if (is_one_place) texts[0] = say(subject, "%s here, and %s", texts[0], texts[1]);
+    if (is_one_place) texts[0] = say(subject, "%s, and %s", texts[0], texts[1]);
     for (int i = 0; i < 2; i++) add_label(finding, excerpt_side(subject, race, sides[i]), "%s here", texts[i]);
     return finding;
 }

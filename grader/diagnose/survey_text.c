@@ -52,8 +52,8 @@ static const char *terms_text(const Survey *survey, const Coordinate *coordinate
     for (int i = coordinate->count - 1; i >= 0; i--) {
         const Part *part = &coordinate->parts[i];
         const char *term = atom_text(survey, &part->atom);
-        bool is_counters_own = part->atom.kind == ATOM_COUNTER && part->scale.use == part->atom.source;
-        if (part->step != 1 && !is_counters_own)
+        if (part->atom.kind == ATOM_COUNTER && !part->atom.own_step) term = "round";
+        if (part->step != 1 && part->step != part->atom.own_step)
             term = say(subject, "%s * %s", term,
                        part->scale.value == part->step ? atom_text(survey, &part->scale)
                                                        : say_number(subject, part->step));
@@ -149,6 +149,14 @@ Excerpt excerpt_atom(const Survey *survey, const Atom *atom)
             (built_in && token_is(code, i, built_in) && code_token(code, i + 2)->text[0] == "xyz"[atom->which]))
             found = syntax_operand(code, i);
     return span_is_empty(found) ? excerpt_statement(survey->subject, at) : excerpt_of(code, found);
+}
+
+Excerpt excerpt_stride(const Survey *survey, const AccessSite *site)
+{
+    Excerpt access = excerpt_site(survey, site), anywhere = excerpt_atom(survey, &site->index.stride);
+    Span inside = find_factor(access.code, access.span, site->index.stride.name);
+    return span_is_empty(inside) || !location_same_line(access.at, anywhere.at) ? anywhere
+                                                                                : excerpt_of(access.code, inside);
 }
 
 Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)

@@ -19,6 +19,8 @@ void note_formula(const Survey *survey, Finding *finding, const AccessSite *site
 Excerpt excerpt_site(const Survey *survey, const AccessSite *site);
 // Where an atom is first used in arithmetic.
 Excerpt excerpt_atom(const Survey *survey, const Atom *atom);
+// The factor between rows, inside the access itself if it is written there.
+Excerpt excerpt_stride(const Survey *survey, const AccessSite *site);
 // The value given to a coordinate's variable, or else the access.
 Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate);
 Excerpt excerpt_guard(const Survey *survey, const Guard *guard);
