@@ -19,8 +19,13 @@ lint-shell:
 
 # `make tidy/FILE.c` checks one file. Its count of the warnings that it hid, in system headers, is dropped.
 tidy/%.c: force
-	@report=$$(clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(TIDY_FLAGS) 2>&1) || \
+	@report=$$(clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(CLANG_EXEMPTIONS) 2>&1) || \
 		{ echo "$$report" | grep -v ' generated\.$$'; false; }
 
 format:
 	@clang-format -i $(LINT_SOURCES) $(LINT_HEADERS)
+
+# gcc checks for unused variables: older clang counts a g_autoptr that only holds a lock as one.
+# And under a sanitizer, clang cannot vectorise the loops that ask for it.
+CLANG_EXEMPTIONS := -Wno-unused-variable -Wno-pass-failed
+WARNINGS += $(if $(findstring clang,$(CC)),$(CLANG_EXEMPTIONS))

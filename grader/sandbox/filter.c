@@ -136,7 +136,7 @@ const Filter *filter_for(SandboxProfile profile, bool may_write)
 {
     static Filter *filters[SANDBOX_GPU_PROGRAM + 1][2];
     static GMutex lock;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     Filter **filter = &filters[profile][may_write || profile == SANDBOX_COMPILER];
     if (!*filter) *filter = build_filter(profile, may_write);
     return *filter;

@@ -45,7 +45,7 @@ static void share_tree(char *path, gid_t group, bool writable)
 GArray *user_share_scratch(const GArray *grants)
 {
     static GMutex lock; // a reader's chmod must not undo a writer's
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     SpareIds ids = user_spare_ids();
     GArray *groups = g_array_new(false, false, sizeof(gid_t));
     for (guint i = 0; i < grants->len; i++) {
