@@ -36,7 +36,19 @@ struct Process {
     int64_t patience; // in microseconds of waiting
 };
 
-static int input_file(GBytes *input)
+bool process_link_entries(const char *folder, const char *scratch)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    int count = 0;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *target = g_build_filename(folder, name, NULL);
+        g_autofree char *link = g_build_filename(scratch, name, NULL);
+        if (++count > SANDBOX_ENTRY_LIMIT / 2 || symlink(target, link) != 0) return false;
+    }
+    return true;
+}
+
+int process_input_file(GBytes *input)
 {
     int file = memfd_create("input", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     gsize size;
@@ -82,7 +94,7 @@ Process *process_start(const ProcessRequest *request, GError **error)
     process->idle_ticks_left = IDLE_TICKS;
     process->patience = (int64_t)request->cpu_seconds * PATIENCE_PER_CPU_SECOND * G_USEC_PER_SEC;
     process->output = output_file();
-    int ends[2] = {-1, -1}, input = request->input ? input_file(request->input) : -1;
+    int ends[2] = {-1, -1}, input = request->input ? process_input_file(request->input) : -1;
     if (process->output >= 0 && (input >= 0 || !request->input) && open_socket(ends)) {
         SandboxRequest confined = {
             .profile = SANDBOX_PROGRAM,

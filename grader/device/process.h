@@ -24,6 +24,11 @@ typedef struct {
 
 typedef struct Process Process;
 
+// Fills `scratch` with links to what is in `folder`. Returns false if that is too much.
+bool process_link_entries(const char *folder, const char *scratch);
+// A descriptor from which to read these bytes, or -1.
+int process_input_file(GBytes *input);
+
 Process *process_start(const ProcessRequest *request, GError **error);
 
 // Each moves at least one byte and returns how many, or returns 0 when the process has gone or been given up.

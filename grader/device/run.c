@@ -4,11 +4,9 @@
 #include "base/error.h"
 #include "base/paths.h"
 
-#include <unistd.h>
-
 #define MEGABYTE (UINT64_C(1) << 20)
 
-enum { LINKED_ENTRY_LIMIT = SANDBOX_ENTRY_LIMIT / 2, STATUS_CANNOT_LOAD = 127 };
+enum { STATUS_CANNOT_LOAD = 127 };
 
 struct Runner {
     const Program *program;
@@ -125,19 +123,6 @@ static void device_free(Device *device)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 
-// Fills `scratch` with links to what is in `folder`. Returns false if that is too much.
-static bool link_entries(const char *folder, const char *scratch)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    int count = 0;
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *target = g_build_filename(folder, name, NULL);
-        g_autofree char *link = g_build_filename(scratch, name, NULL);
-        if (++count > LINKED_ENTRY_LIMIT || symlink(target, link) != 0) return false;
-    }
-    return true;
-}
-
 // A whole program works in `scratch`, so that it can read its own folder's files and write new ones, yet change none.
 static Process *start_process(const Device *device, const char *scratch, GError **error)
 {
@@ -147,7 +132,7 @@ static Process *start_process(const Device *device, const char *scratch, GError 
     for (const char *const *word = options->argv; word && *word; word++) g_ptr_array_add(argv, (char *)*word);
     g_ptr_array_add(argv, NULL);
     g_autofree char *folder = options->folder ? g_canonicalize_filename(options->folder, NULL) : NULL;
-    bool works_in_scratch = scratch && (!folder || link_entries(folder, scratch));
+    bool works_in_scratch = scratch && (!folder || process_link_entries(folder, scratch));
     const Limits *limits = &device->limits;
     ProcessRequest request = {
         .argv = (const char *const *)argv->pdata,
