@@ -1,3 +1,5 @@
+#include "base/paths.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -14,6 +16,17 @@ static const Usage usage = {
     .most = 1,
 };
 
+// The walkthroughs' commands need cugrade on PATH.
+static void print_first_steps(const char *folder)
+{
+    g_autofree char *on_path = g_find_program_in_path("cugrade"), *own_folder = g_path_get_dirname(paths_program());
+    g_autofree char *own_word = shell_word(own_folder), *word = shell_word(folder);
+    printf("\nTo begin:\n");
+    if (!on_path) printf("  export PATH=%s:\"$PATH\"\n", own_word);
+    if (!g_str_equal(folder, ".")) printf("  cd %s\n", word);
+    printf("  make learn\n");
+}
+
 static int run_init(int argc, char **argv, GError **error)
 {
     g_auto(Options) options = {0};
@@ -23,13 +36,12 @@ static int run_init(int argc, char **argv, GError **error)
     if (!labs || !workspace_fill(options.arguments[0], labs, &counts, error)) return EXIT_USAGE;
 
     g_autofree char *folder = text_printable(options.arguments[0]);
-    g_autofree char *quoted = strpbrk(folder, " '\"$&;()<>|*?\\`!#") ? g_shell_quote(folder) : g_strdup(folder);
     if (counts.kept)
         printf("Added %d file%s to %s, and left the %d already there unchanged.\n", counts.added,
                counts.added == 1 ? "" : "s", folder, counts.kept);
     else
         printf("Made a workspace with %u labs in %s.\n", labs->len, folder);
-    printf("\nTo begin:\n  cd %s\n  make learn\n", quoted);
+    print_first_steps(folder);
     return 0;
 }
 

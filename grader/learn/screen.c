@@ -96,7 +96,7 @@ static void print_fix(Terminal *terminal, const Finding *fault)
     if (fault->fixes->len > 0) return;
     terminal_pad(terminal, 2);
     terminal_prose(terminal, STYLE_PLAIN,
-                   "No small edit makes every case pass, so there is more to write. Press e for a worked example of "
+                   "cugrade found no small edit that makes every case pass. Press e for a worked example of "
                    "this mistake and its fix, or w for the lab's steps.");
 }
 

@@ -87,9 +87,8 @@ void html_picture(GString *page, const Picture *picture)
     g_autofree char *extent = picture_view_extent(&view);
     page_print(page,
                "<h2 id=\"matrix\">Your <code>%s</code>, cell by cell</h2>\n<section class=\"card\">\n"
-               "<p class=\"faint\">On %s (%s)%s%s. Click a cell, or move with the arrow keys.</p>\n",
-               picture->output.name, picture_first_fault(picture) < 0 ? "a small case" : "the smallest failing case",
-               picture->sizes ? picture->sizes : "", extent ? ", " : "", extent ? extent : "");
+               "<p class=\"faint\">With %s%s%s. Click a cell, or move with the arrow keys.</p>\n",
+               picture->output.name, picture->sizes ? picture->sizes : "", extent ? ", " : "", extent ? extent : "");
     print_legend(page, picture);
     page_print(page, "<div class=\"picture\">\n");
     print_grid(page, &view);

@@ -60,7 +60,7 @@ static const Dim3 *writing_block(const PictureView *view, int row, int col)
 {
     if (row < 0 || row >= view->rows || col < 0 || col >= view->cols) return NULL;
     const Cell *cell = &view->picture->cells[picture_view_index(view, row, col)];
-    return cell->has_writer ? &cell->block : NULL;
+    return cell->has_writer && cell->outcome != CELL_WRITTEN_TWICE ? &cell->block : NULL;
 }
 
 static bool blocks_differ(const Dim3 *a, const Dim3 *b)

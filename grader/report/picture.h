@@ -18,7 +18,7 @@ PictureView picture_view(const Picture *picture, int max_rows, int max_cols);
 char *picture_view_extent(const PictureView *view);
 
 // Rows and columns count from the view's corner. An edge lies between two cells that different blocks wrote; there is
-// none outside the view.
+// none outside the view, nor beside a cell with several writers.
 int picture_view_index(const PictureView *view, int row, int col);
 bool picture_edge_left(const PictureView *view, int row, int col);
 bool picture_edge_above(const PictureView *view, int row, int col);

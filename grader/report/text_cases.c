@@ -1,9 +1,9 @@
-// The cases and the points. Passed cases share a line and each failed one has a row with what it cost, so the rows
-// and the list below them account for every point lost.
+// The cases and the points. Passed cases share a line, and so do all but the smallest failed ones. Each row says
+// what it cost, and together the rows account for every point lost.
 #include "report/text.h"
 #include "report/wording.h"
 
-enum { INDENT = 2, GLYPH_WIDTH = 2, COLUMN_GAP = 2 };
+enum { INDENT = 2, GLYPH_WIDTH = 2, COLUMN_GAP = 2, MAX_FAILED_ROWS = 6 };
 
 // Where each column of a table starts.
 typedef struct {
@@ -78,26 +78,40 @@ static void print_passed(Terminal *terminal, const Result *result)
         terminal_prose(terminal, STYLE_PLAIN, "%u of %u cases passed: %s", passed, result->cases->len, names->str);
 }
 
-static bool all_failed_alike(const Result *result)
+// The failed cases: the first `listed` get a row each, and the rest share one.
+typedef struct {
+    GPtrArray *cases; // CaseResult *
+    guint listed;
+    double shared_loss;
+} Failures;
+
+static bool failed_alike(const GPtrArray *cases)
 {
-    for (guint i = 0; i < result->cases->len; i++)
-        if (case_at(result, i)->passed || g_strcmp0(case_at(result, i)->outcome, case_at(result, 0)->outcome) != 0)
+    for (guint i = 1; i < cases->len; i++)
+        if (g_strcmp0(((CaseResult *)cases->pdata[i])->outcome, ((CaseResult *)cases->pdata[0])->outcome) != 0)
             return false;
-    return result->cases->len > 1;
+    return true;
 }
 
-static double total_case_loss(const Result *result)
+static Failures find_failures(const Result *result)
 {
-    double total = 0;
-    for (guint i = 0; i < result->cases->len; i++) total += case_loss(case_at(result, i));
-    return total;
+    Failures failures = {.cases = g_ptr_array_new()};
+    for (guint i = 0; cases_are_itemised(result) && i < result->cases->len; i++)
+        if (!case_at(result, i)->passed) g_ptr_array_add(failures.cases, (void *)case_at(result, i));
+
+    guint count = failures.cases->len;
+    if (count > 1 && count == result->cases->len && failed_alike(failures.cases))
+        failures.listed = 0;
+    else
+        failures.listed = count > MAX_FAILED_ROWS ? MAX_FAILED_ROWS - 1 : count;
+    for (guint i = failures.listed; i < count; i++) failures.shared_loss += case_loss(failures.cases->pdata[i]);
+    return failures;
 }
 
-static int text_column_for(const Result *result)
+static int text_column_for(const Result *result, const Failures *failures)
 {
-    int width = all_failed_alike(result) ? loss_width(total_case_loss(result)) : 0;
-    for (guint i = 0; !all_failed_alike(result) && i < result->cases->len; i++)
-        width = MAX(width, loss_width(case_loss(case_at(result, i))));
+    int width = loss_width(failures->shared_loss);
+    for (guint i = 0; i < failures->listed; i++) width = MAX(width, loss_width(case_loss(failures->cases->pdata[i])));
     for (guint i = 0; i < result->deductions->len; i++) {
         const Deduction *deduction = &g_array_index(result->deductions, Deduction, i);
         if (!deduction_is_for_case(deduction)) width = MAX(width, loss_width(deduction->points));
@@ -105,34 +119,42 @@ static int text_column_for(const Result *result)
     return INDENT + GLYPH_WIDTH + width + COLUMN_GAP;
 }
 
-static void print_failed(Terminal *terminal, const Result *result, int text_column)
+static const char *outcome_of(const CaseResult *failed)
 {
-    if (all_failed_alike(result)) {
-        const char *outcome = case_at(result, 0)->outcome;
-        print_loss(terminal, total_case_loss(result), text_column);
-        terminal_prose(terminal, STYLE_PLAIN, "all %u cases: %s", result->cases->len, outcome ? outcome : "failed");
-        return;
-    }
+    return failed->outcome ? failed->outcome : failed->hidden ? "a hidden case" : "failed";
+}
+
+static void print_failed(Terminal *terminal, const Failures *failures, int text_column)
+{
+    const CaseResult *const *cases = (const CaseResult *const *)failures->cases->pdata;
     Columns columns = {0};
-    for (guint i = 0; i < result->cases->len; i++)
-        if (!case_at(result, i)->passed)
-            widen(&columns, text_column, case_at(result, i)->name, case_at(result, i)->sizes);
-    for (guint i = 0; i < result->cases->len; i++) {
-        const CaseResult *failed = case_at(result, i);
-        if (failed->passed) continue;
-        print_loss(terminal, case_loss(failed), text_column);
-        print_row(terminal, columns, failed->name, failed->sizes,
-                  failed->hidden && !failed->outcome ? "a hidden case" : or_empty(failed->outcome));
+    for (guint i = 0; i < failures->listed; i++) widen(&columns, text_column, cases[i]->name, cases[i]->sizes);
+    for (guint i = 0; i < failures->listed; i++) {
+        print_loss(terminal, case_loss(cases[i]), text_column);
+        print_row(terminal, columns, cases[i]->name, cases[i]->sizes, outcome_of(cases[i]));
     }
+
+    guint rest = failures->cases->len - failures->listed;
+    if (rest == 0) return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = failures->listed; i < failures->cases->len; i++)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", cases[i]->name);
+    print_loss(terminal, failures->shared_loss, text_column);
+    if (failures->listed == 0)
+        terminal_prose(terminal, STYLE_PLAIN, "all %u cases: %s", rest, outcome_of(cases[0]));
+    else
+        terminal_prose(terminal, STYLE_PLAIN, "%u more cases: %s", rest, names->str);
 }
 
 void text_cases(Terminal *terminal, const Result *result)
 {
     if (!result_has_score(result)) return;
-    int text_column = text_column_for(result);
+    Failures failures = find_failures(result);
+    int text_column = text_column_for(result, &failures);
     terminal_gap(terminal);
     print_passed(terminal, result);
-    if (cases_are_itemised(result)) print_failed(terminal, result, text_column);
+    print_failed(terminal, &failures, text_column);
+    g_ptr_array_unref(failures.cases);
     for (guint i = 0; i < result->deductions->len; i++) {
         const Deduction *deduction = &g_array_index(result->deductions, Deduction, i);
         if (deduction_is_for_case(deduction)) continue;

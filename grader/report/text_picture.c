@@ -106,7 +106,7 @@ void text_picture(Terminal *terminal, const Picture *picture)
     g_autofree char *extent = picture_view_extent(&view);
     g_autofree char *example = wording_cell(picture, fault);
     terminal_gap(terminal);
-    terminal_prose(terminal, STYLE_STRONG, "Your `%s` on the smallest failing case (%s)%s%s", picture->output.name,
+    terminal_prose(terminal, STYLE_STRONG, "Your `%s` with %s%s%s", picture->output.name,
                    picture->sizes ? picture->sizes : "", extent ? ", " : "", extent ? extent : "");
     bool one_cell = view.rows * view.cols == 1;
     if (!one_cell) print_matrix(terminal, &view);

@@ -93,11 +93,14 @@ char *wording_cell(const Picture *picture, int index)
     if (cell->outcome == CELL_NEVER_WRITTEN)
         return g_strdup_printf("`%s` was never written, and should be %.9g.", name, cell->expected);
 
-    const char *twice = cell->outcome == CELL_WRITTEN_TWICE ? " was written more than once. It" : "";
     g_autofree char *value = isnan(cell->value) ? g_strdup("NaN") : g_strdup_printf("%.9g", cell->value);
-    if (cell->outcome == CELL_RIGHT || cell->value == cell->expected)
-        return g_strdup_printf("`%s`%s is %s, which is right.", name, twice, value);
-    return g_strdup_printf("`%s`%s is %s, and should be %.9g.", name, twice, value, cell->expected);
+    if (cell->outcome == CELL_RIGHT) return g_strdup_printf("`%s` is %s, which is right.", name, value);
+    if (cell->outcome == CELL_WRONG)
+        return g_strdup_printf("`%s` is %s, and should be %.9g.", name, value, cell->expected);
+    if (cell->value == cell->expected)
+        return g_strdup_printf("`%s` was written more than once, and happens to end up right.", name);
+    return g_strdup_printf("`%s` was written more than once. It is %s, and should be %.9g.", name, value,
+                           cell->expected);
 }
 
 const char *wording_outcome(CellOutcome outcome)

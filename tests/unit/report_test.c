@@ -76,7 +76,7 @@ START_TEST(a_whole_report)
               "note[uncoalesced] at lab3.cu:6\n"
               "  a warp's loads of `a` are far apart\n"
               "\n"
-              "Your `c` on the smallest failing case (m=6 n=10 k=3)\n"
+              "Your `c` with m=6 n=10 k=3\n"
               "        0 1 2 3 4 5 6 7 8 9\n"
               "     0  · · · ·│· · · ·│· ○\n"
               "     1  · · · ·│· · · ·│· ○\n"
@@ -286,6 +286,34 @@ START_TEST(a_hidden_case_keeps_its_sizes)
 }
 END_TEST
 
+// The sum of the losses that a text report lists.
+static double listed_loss(const char *text)
+{
+    double total = 0;
+    for (const char *at = text; (at = strstr(at, "✗ -")); at++) total += g_ascii_strtod(at + strlen("✗ -"), NULL);
+    return total;
+}
+
+START_TEST(every_lost_point_is_listed_once)
+{
+    static const struct {
+        const char *piece, *replacement;
+    } edits[] = {
+        {"* n + col] : 0.0f", "* k + col] : 0.0f"}, // most cases fail
+        {"__syncthreads();", ""},                   // all fail alike
+        {"float sum", "flot sum"},                  // none runs
+    };
+    g_autofree char *solution = scratch_read(SOURCE_ROOT "/reference/solutions/lab4.cu");
+    g_autoptr(GString) source = g_string_new(solution);
+    ck_assert_uint_eq(g_string_replace(source, edits[_i].piece, edits[_i].replacement, 1), 1);
+    scratch_write("x.cu", source->str);
+    g_autoptr(CliRun) run = CUGRADE("grade", "4", "x.cu");
+    assert_contains(run->out, "\nScore: ");
+    double score = g_ascii_strtod(strstr(run->out, "\nScore: ") + strlen("\nScore: "), NULL);
+    ck_assert_double_eq_tol(listed_loss(run->out), 100 - score, 0.1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_whole_report);
@@ -296,6 +324,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_program_cannot_write_on_the_report);
     tcase_add_test(tests, a_large_picture_shows_the_part_with_the_fault);
     tcase_add_loop_test(tests, fixes_appear_only_when_asked_for, 0, 3);
+    tcase_add_loop_test(tests, every_lost_point_is_listed_once, 0, 3);
     tcase_add_test(tests, json_follows_the_contract);
     tcase_add_test(tests, an_unsupported_submission_has_no_score);
     tcase_add_loop_test(tests, each_feedback_level_adds_to_the_last, FEEDBACK_SCORE, FEEDBACK_FIXES + 1);
