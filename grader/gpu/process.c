@@ -1,12 +1,13 @@
 #include "gpu/process.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "compile/toolchain.h"
+#include "device/process.h"
 
 #include <errno.h>
 #include <glob.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -53,29 +54,31 @@ static char **environment_and_grants(GStrvBuilder *readable)
     return environment;
 }
 
-Sandbox *gpu_process_start(const Program *program, const GpuInvocation *invocation, int input, int output, int channel,
-                           GError **error)
+Sandbox *gpu_process_start(SandboxRequest request, int *channel, GError **error)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, program->executable);
-    if (invocation->argv) g_strv_builder_addv(words, (const char **)invocation->argv);
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        fail(error, "cannot make a socket: %s", g_strerror(errno));
+        return NULL;
+    }
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     g_auto(GStrv) environment = environment_and_grants(paths);
-    if (invocation->folder) g_strv_builder_add(paths, invocation->folder);
+    if (request.readable) g_strv_builder_addv(paths, (const char **)request.readable);
     g_auto(GStrv) readable = g_strv_builder_end(paths);
 
-    SandboxRequest request = {.profile = SANDBOX_GPU_PROGRAM,
-                              .argv = (const char *const *)argv,
-                              .folder = invocation->folder ? invocation->folder : program->folder,
-                              .readable = (const char *const *)readable,
-                              .input = input,
-                              .output = output,
-                              .channel = channel,
-                              .memory_limit = MEMORY_LIMIT,
-                              .environment = (const char *const *)environment};
-    return sandbox_start(&request, error);
+    request.profile = SANDBOX_GPU_PROGRAM;
+    request.readable = (const char *const *)readable;
+    request.environment = (const char *const *)environment;
+    request.memory_limit = MEMORY_LIMIT;
+    request.channel = ends[1];
+    if (request.output == GPU_OUTPUT_TO_CHANNEL) request.output = ends[1];
+    Sandbox *sandbox = sandbox_start(&request, error);
+    close(ends[1]);
+    if (sandbox)
+        *channel = ends[0];
+    else
+        close(ends[0]);
+    return sandbox;
 }
 
 int64_t gpu_deadline(int seconds)
@@ -114,36 +117,44 @@ static bool collect(int descriptor, int64_t deadline, GpuOutput *output)
     return false;
 }
 
-static int file_holding(GBytes *bytes)
+// As in the simulator, it works in `scratch`, where it can read its own folder's files and write new ones.
+static Sandbox *start_program(const Program *program, const GpuInvocation *invocation, const char *scratch,
+                              int *channel, GError **error)
 {
-    if (!bytes) return -1;
-    gsize size;
-    const void *data = g_bytes_get_data(bytes, &size);
-    int file = memfd_create("input", MFD_CLOEXEC);
-    if (file < 0 || pwrite(file, data, size, 0) == (ssize_t)size) return file;
-    close(file);
-    return -1;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, program->executable);
+    if (invocation->argv) g_strv_builder_addv(words, (const char **)invocation->argv);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    g_autofree char *folder = invocation->folder ? g_canonicalize_filename(invocation->folder, NULL) : NULL;
+    bool works_in_scratch = !folder || process_link_entries(folder, scratch);
+
+    SandboxRequest request = {.argv = (const char *const *)argv,
+                              .folder = works_in_scratch ? scratch : folder,
+                              .readable = (const char *const[]){folder, NULL},
+                              .writable = works_in_scratch ? (const char *const[]){scratch, NULL} : NULL,
+                              .input = invocation->input ? process_input_file(invocation->input) : -1,
+                              .output = GPU_OUTPUT_TO_CHANNEL};
+    Sandbox *sandbox = gpu_process_start(request, channel, error);
+    if (request.input >= 0) close(request.input);
+    return sandbox;
 }
 
-// The output is also the channel, which a program that closes its standard output still holds until it ends.
 bool gpu_run_program(const Program *program, const GpuInvocation *invocation, int seconds, GpuOutput *output,
                      GError **error)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail(error, "cannot make a socket: %s", g_strerror(errno));
-    int input = file_holding(invocation->input);
-    Sandbox *sandbox = gpu_process_start(program, invocation, input, ends[1], ends[1], error);
-    if (input >= 0) close(input);
-    close(ends[1]);
+    g_autofree char *scratch = g_dir_make_tmp("cugrade-XXXXXX", error);
+    if (!scratch) return false;
+    int channel;
+    Sandbox *sandbox = start_program(program, invocation, scratch, &channel, error);
     if (sandbox) {
         *output = (GpuOutput){.text = g_string_new(NULL)};
-        bool in_time = collect(ends[0], gpu_deadline(seconds), output);
+        bool in_time = collect(channel, gpu_deadline(seconds), output);
         sandbox_kill(sandbox);
         output->end = sandbox_finish(sandbox);
         if (!in_time) output->end = (SandboxExit){SANDBOX_OUT_OF_TIME, seconds};
+        close(channel);
     }
-    close(ends[0]);
+    paths_remove_tree(scratch);
     return sandbox != NULL;
 }
 

@@ -7,9 +7,10 @@
 
 enum { GPU_START_SECONDS = 60, GPU_OUTPUT_LIMIT = 1 << 16 };
 
-// Its descriptors are as in SandboxRequest.
-Sandbox *gpu_process_start(const Program *program, const GpuInvocation *invocation, int input, int output, int channel,
-                           GError **error);
+enum { GPU_OUTPUT_TO_CHANNEL = -2 }; // for SandboxRequest.output
+
+// Adds to `request` the profile, its limits and libraries, and a channel, whose other end the caller gets.
+Sandbox *gpu_process_start(SandboxRequest request, int *channel, GError **error);
 
 // A time as g_get_monotonic_time() gives it.
 int64_t gpu_deadline(int seconds);

@@ -1,7 +1,6 @@
 // The grader's end of guest/gpu/protocol.h. It reads only as many bytes as it expects, and none of them is an index.
 #include "gpu/session.h"
 
-#include "base/error.h"
 #include "gpu/process.h"
 #include "guest/gpu/protocol.h"
 
@@ -60,13 +59,11 @@ static bool transfer(GpuSession *session, short direction, void *bytes, size_t s
 
 static bool start_process(GpuSession *session, GError **error)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return fail(error, "cannot make a socket: %s", g_strerror(errno));
-    session->sandbox = gpu_process_start(session->program, &(GpuInvocation){0}, -1, -1, ends[1], error);
-    session->channel = ends[0];
-    close(ends[1]);
-    if (!session->sandbox) close(ends[0]);
+    SandboxRequest request = {.argv = (const char *const[]){session->program->executable, NULL},
+                              .folder = session->program->folder,
+                              .input = -1,
+                              .output = -1};
+    session->sandbox = gpu_process_start(request, &session->channel, error);
     return session->sandbox != NULL;
 }
 
