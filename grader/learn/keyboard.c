@@ -9,7 +9,7 @@
 
 enum { CONTROL_D = 4, ESCAPE = 27 };
 
-static const int leaving_signals[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGTSTP};
+static const int leaving_signals[] = {SIGINT, SIGTERM, SIGQUIT, SIGHUP};
 
 static bool is_open;
 static struct termios original, single_keys;
@@ -25,15 +25,18 @@ static void on_resize(G_GNUC_UNUSED int number)
     needs_redraw = true;
 }
 
-// Only a suspended process comes back from raise().
+// The shell has put its own settings back while the process was suspended.
+static void on_resuming(G_GNUC_UNUSED int number)
+{
+    tcsetattr(STDIN_FILENO, TCSANOW, &single_keys);
+    needs_redraw = true;
+}
+
 static void on_leaving(int number)
 {
     tcsetattr(STDIN_FILENO, TCSANOW, &original);
     handle(number, SIG_DFL);
     raise(number);
-    handle(number, on_leaving);
-    tcsetattr(STDIN_FILENO, TCSANOW, &single_keys);
-    needs_redraw = true;
 }
 
 void keyboard_open(void)
@@ -46,6 +49,7 @@ void keyboard_open(void)
     single_keys.c_cc[VTIME] = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(leaving_signals); i++) handle(leaving_signals[i], on_leaving);
     handle(SIGWINCH, on_resize);
+    handle(SIGCONT, on_resuming);
     tcsetattr(STDIN_FILENO, TCSANOW, &single_keys);
 }
 
@@ -54,6 +58,7 @@ void keyboard_close(void)
     if (!is_open) return;
     tcsetattr(STDIN_FILENO, TCSANOW, &original);
     for (size_t i = 0; i < G_N_ELEMENTS(leaving_signals); i++) handle(leaving_signals[i], SIG_DFL);
+    handle(SIGCONT, SIG_DFL);
     is_open = false;
 }
 

@@ -1,4 +1,4 @@
-// Single key presses from a terminal. Its settings are put back however the process ends or is suspended.
+// Single key presses from a terminal. Its settings are put back when the process ends, by a signal too.
 #pragma once
 
 enum { KEY_NONE = -1, KEY_REDRAW = -2, KEY_END = -3 };

@@ -157,7 +157,7 @@ static char *render(const Screen *screen, const ReportOptions *options, int omit
     print_course(&terminal, screen);
     if (screen->result) {
         const Finding *fault = screen_fault(screen->result);
-        print_score(&terminal, screen->result);
+        if (!fault || fault->id != FINDING_NOT_STARTED) print_score(&terminal, screen->result);
         if (is_puzzle(fault) && omitted == 0) text_picture(&terminal, screen->result->picture);
         terminal_gap(&terminal);
         if (fault) text_headline(&terminal, fault);

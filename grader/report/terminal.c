@@ -9,6 +9,7 @@
 enum {
     MIN_WIDTH = 40,
     MAX_WIDTH = 100, // longer lines of prose are hard to read, however wide the window
+    FILE_CODE_WIDTH = 140,
     MIN_PROSE_ROOM = 20,
     UNBROKEN_CODE = 36, // `code` up to this many bytes stays on one line
     ESCAPE = '\033',
@@ -23,13 +24,13 @@ static const char *const style_codes[] = {
 
 Terminal terminal_new(const ReportOptions *options)
 {
-    return (Terminal){g_string_new(NULL), options->colour,
-                      options->width ? CLAMP(options->width, MIN_WIDTH, MAX_WIDTH) : MAX_WIDTH};
+    int width = options->width ? MAX(options->width, MIN_WIDTH) : FILE_CODE_WIDTH;
+    return (Terminal){g_string_new(NULL), options->colour, MIN(width, MAX_WIDTH), width};
 }
 
 Terminal terminal_fragment(const Terminal *terminal)
 {
-    return (Terminal){g_string_new(NULL), terminal->colour, terminal->width};
+    return (Terminal){g_string_new(NULL), terminal->colour, terminal->width, terminal->code_width};
 }
 
 char *terminal_finish(Terminal *terminal)

@@ -21,7 +21,8 @@ typedef enum {
 typedef struct {
     GString *text;
     bool colour;
-    int width;
+    int width;      // for prose
+    int code_width; // for a line of source, which may use the whole of a wide window
 } Terminal;
 
 Terminal terminal_new(const ReportOptions *options);

@@ -9,8 +9,7 @@ enum {
     KEPT_INDENT = 2,
     MAX_FILLED_GAP = 2, // unmarked lines between two marks; more become "..."
     MIN_LABEL_ROOM = 32,
-    CUT_CONTEXT = 16,      // columns kept before the mark in a line that is cut
-    TOLERATED_LENGTH = 40, // a line is cut only when it is this much wider than the room
+    CUT_CONTEXT = 16, // columns kept before the mark in a line that is cut
     REPLACEMENT_CHARACTER = 0xfffd,
 };
 
@@ -52,10 +51,11 @@ static char *line_text(const Excerpt *excerpt, int file, int number)
 
 static Window window_for(const Excerpt *excerpt, const char *line, const Mark *mark)
 {
-    int room = excerpt->terminal->width - excerpt->number_width - (int)strlen(" | ");
-    int length = column_of(line, strlen(line));
-    if (length - excerpt->dedent <= room + TOLERATED_LENGTH) return (Window){excerpt->dedent, length + 1};
-    int from = MAX(mark ? MIN(column_of(line, mark->start) - CUT_CONTEXT, length + 1 - room) : 0, excerpt->dedent);
+    int room = excerpt->terminal->code_width - excerpt->number_width - (int)strlen(" | ");
+    int length = column_of(line, strlen(line)), from = excerpt->dedent;
+    if (length - from <= room) return (Window){from, length + 1};
+    if (mark && column_of(line, mark->end) - from >= room)
+        from = MAX(from, MIN(column_of(line, mark->start) - CUT_CONTEXT, length + 1 - room));
     return (Window){from, from + room};
 }
 
