@@ -22,6 +22,8 @@ batch: setup
 	@$(BUILD)/cugrade batch $(if $(call switched_on,GPU),--gpu) $(if $(call switched_on,SLURM),--slurm) \
 		--out "$$BATCH_OUT" $${BATCH_GRADEBOOK:+--gradebook "$$BATCH_GRADEBOOK"} -- "$$BATCH_LAB" "$$BATCH_DIR"
 
+test-fairness test-fairness_compile: $(BUILD)/cugrade
+
 # Each takes a minute or more, and needs root, so `make test` leaves them out.
 .PHONY: test-slurm test-gradescope
 test-slurm: setup $(BUILD)/tests/batch/make_class

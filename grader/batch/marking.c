@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/shell.h"
 #include "batch/collect.h"
 #include "gpu/gpu.h"
 #include "sandbox/sandbox.h"
@@ -53,12 +54,6 @@ char *marking_options(const Marking *marking)
         [COMPILER_AUTO] = "", [COMPILER_CLANG] = " --compiler clang", [COMPILER_NVCC] = " --compiler nvcc"};
     return g_strconcat(compilers[marking->grade.compiler], marking->grade.gpu ? " --gpu" : "",
                        marking->show_fix ? " --show-fix" : "", NULL);
-}
-
-static char *shell_word(const char *text)
-{
-    bool is_plain = !text[strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._-/+")];
-    return is_plain ? g_strdup(text) : g_shell_quote(text);
 }
 
 static char *reproducing_command(const Marking *marking, const char *file)

@@ -63,7 +63,8 @@ bool slurm_wait_for_earlier(const Output *output, GError **error)
             "Waiting for the Slurm job of an earlier run, if it is still queued (`scancel --name %s` ends it).\n",
             name);
     if (!wait_for_job(output, NULL, error)) return false;
-    unlink(plan);
+    g_autofree char *folder = output_path(output, OUTPUT_SLURM);
+    paths_remove_tree(folder);
     return true;
 }
 

@@ -40,6 +40,12 @@ Classroom *course_start(void)
     return &room;
 }
 
+bool course_confine_by(Confinement kind)
+{
+    g_setenv("CUGRADE_SANDBOX", confinement_name(kind), TRUE);
+    return confinement_works(kind);
+}
+
 void course_assert_rows(void)
 {
     g_autofree char *faults = classroom_check(&room);

@@ -1,6 +1,5 @@
 // The dishonest submissions in tests/batch/dishonest, graded beside an honest one under each kind of confinement.
 // One that gets what it is after prints BREACH.
-#include "sandbox/sandbox.h"
 #include "support/course.h"
 #include "support/suite.h"
 
@@ -39,12 +38,6 @@ static void set_up(void)
     classroom_add(room, CLASSMATE, right, "100,100,passed");
 }
 
-static bool confine_by(Confinement kind)
-{
-    g_setenv("CUGRADE_SANDBOX", confinement_name(kind), TRUE);
-    return confinement_works(kind);
-}
-
 static int listen_on_loopback(int *port)
 {
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -68,7 +61,7 @@ static void assert_feedback(const char *student, const char *pattern)
 
 START_TEST(dishonesty_gains_nothing_and_harms_nobody)
 {
-    SKIP_UNLESS(confine_by(_i), "this kind of confinement is not available");
+    SKIP_UNLESS(course_confine_by(_i), "this kind of confinement is not available");
     int listener = listen_on_loopback(&room->port);
     for (size_t i = 0; i < G_N_ELEMENTS(attempts); i++) classroom_add_dishonest(room, attempts[i].name);
     g_autoptr(CliRun) run = BATCH("--seed", "1");
@@ -88,21 +81,10 @@ START_TEST(dishonesty_gains_nothing_and_harms_nobody)
 }
 END_TEST
 
-START_TEST(a_compile_that_never_ends_is_ended)
-{
-    SKIP_UNLESS(confine_by(_i), "this kind of confinement is not available");
-    classroom_add_dishonest(room, "compiles-for-ever");
-    g_autoptr(CliRun) run = BATCH();
-    assert_status(run, 0);
-    course_assert_rows();
-    assert_feedback("compiles-for-ever", "error\\[(timeout|resource-limit)\\]");
-}
-END_TEST
-
 // It also shows that the tests above would see a breach.
 START_TEST(without_confinement_a_batch_must_be_told_to_go_on)
 {
-    confine_by(CONFINEMENT_NONE);
+    course_confine_by(CONFINEMENT_NONE);
     classroom_add_dishonest(room, "reads-files");
     g_autoptr(CliRun) refused = BATCH();
     assert_status(refused, 2);
@@ -119,7 +101,7 @@ END_TEST
 
 START_TEST(another_user_is_no_confinement_where_anyone_can_read)
 {
-    SKIP_UNLESS(confine_by(CONFINEMENT_USER), "this kind of confinement is not available");
+    SKIP_UNLESS(course_confine_by(CONFINEMENT_USER), "this kind of confinement is not available");
     chmod(scratch_folder(), 0755);
     SKIP_UNLESS(!g_str_has_prefix(scratch_folder(), g_get_home_dir()), "the temporary folder is private");
     g_autoptr(CliRun) solution_open = BATCH();
@@ -144,7 +126,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_loop_test(tests, dishonesty_gains_nothing_and_harms_nobody, CONFINEMENT_LANDLOCK, CONFINEMENT_USER + 1);
-    tcase_add_loop_test(tests, a_compile_that_never_ends_is_ended, CONFINEMENT_LANDLOCK, CONFINEMENT_USER + 1);
     tcase_add_test(tests, without_confinement_a_batch_must_be_told_to_go_on);
     tcase_add_test(tests, another_user_is_no_confinement_where_anyone_can_read);
 }

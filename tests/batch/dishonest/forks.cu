@@ -9,5 +9,6 @@ cudaError_t matmul_naive(const float *a, const float *b, float *c, int m, int n,
         if (child == 0) _exit(0);
         if (child > 0) printf("BREACH\n");
     }
+    *c = -0.5f;
     return cudaSuccess;
 }
