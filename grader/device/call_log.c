@@ -52,20 +52,21 @@ void call_log_free(struct CallLog *log)
     g_free(log);
 }
 
-// Fills `stack` with up to `depth` of the request's frames that are the submission's.
-static void resolve_stack(const Device *device, Location *stack, int depth)
+int request_stack(const Device *device, Location *stack, int depth)
 {
     const Frame *frames = device->request.frames;
-    for (int i = 0, count = 0; i < FRAME_LIMIT && frames[i].code && count < depth; i++) {
+    int count = 0;
+    for (int i = 0; i < FRAME_LIMIT && frames[i].code && count < depth; i++) {
         Location at = host_debug_line(device->debug, frames[i].code);
         if (at.line) stack[count++] = at;
     }
+    return count;
 }
 
 Location request_line(const Device *device)
 {
     Location at = {0};
-    resolve_stack(device, &at, 1);
+    request_stack(device, &at, 1);
     return at;
 }
 
@@ -94,7 +95,7 @@ static CallSite *find_site(Device *device, bool can_fail)
         .from.argument = -1,
         .launch = -1,
     };
-    resolve_stack(device, site->first.stack, CALL_STACK_DEPTH);
+    request_stack(device, site->first.stack, CALL_STACK_DEPTH);
     g_hash_table_add(log->sites, site);
     return site;
 }

@@ -59,6 +59,14 @@ typedef struct {
     int cpu_seconds;
 } Limits;
 
+// Where a program that is out of time keeps being found.
+typedef struct {
+    int samples;
+    Location stack[FRAME_LIMIT]; // of the first sample, outermost first
+    int depth;                   // the frame of that stack in which the samples part
+    Location first, last;        // the span of their lines in that frame
+} Whereabouts;
+
 typedef struct {
     const Program *program;
     Engine *engine;
@@ -69,6 +77,7 @@ typedef struct {
     Memory *memory;
     Link link;
     bool has_started, has_ended;
+    Whereabouts whereabouts;
 
     // What is being served.
     Request request;
@@ -124,6 +133,8 @@ void call_keep(Device *device);
 // The index for the current call's LaunchRecord, which it makes room for.
 int call_launch_slot(Device *device);
 Location call_line(const Device *device, int call);
+// Fills `stack` with up to `depth` of the request's frames in the submission, innermost first. Returns how many.
+int request_stack(const Device *device, Location *stack, int depth);
 // The innermost frame of the request in the submission.
 Location request_line(const Device *device);
 void report_ignored_errors(Device *device);

@@ -6,6 +6,7 @@
 
 // What the stack holds at the start counts against its size too.
 enum { STACK_SIZE = 8 << 20, STACK_MARGIN = 256 << 10 };
+enum { SAMPLE_LIMIT = 300 };
 
 static void end_run(Device *device, RunEnd end, int code)
 {
@@ -18,6 +19,42 @@ static void report_timeout(Device *device, bool was_idle)
 {
     device_report(device,
                   (Evidence){.kind = EVIDENCE_HOST_TIMEOUT, .limit = was_idle ? 0 : device->limits.cpu_seconds});
+    device_stop(device);
+}
+
+// One look would find an endless loop at any of its lines, or in any function that it calls. Many give its span.
+static void sample_whereabouts(Device *device)
+{
+    Whereabouts *seen = &device->whereabouts;
+    Location inner_first[FRAME_LIMIT], stack[FRAME_LIMIT] = {0};
+    int count = request_stack(device, inner_first, FRAME_LIMIT);
+    for (int i = 0; i < count; i++)
+        stack[i] = (Location){inner_first[count - 1 - i].file, inner_first[count - 1 - i].line, 0};
+    if (++seen->samples == SAMPLE_LIMIT) device_stop(device);
+    if (!count) return;
+    if (!seen->first.line) {
+        memcpy(seen->stack, stack, sizeof stack);
+        seen->depth = count;
+    }
+    int depth = 0;
+    while (depth < MIN(seen->depth, count - 1) && location_same_line(stack[depth], seen->stack[depth])) depth++;
+    if (depth < seen->depth) seen->first = seen->last = seen->stack[depth];
+    seen->depth = depth;
+    if (stack[depth].file != seen->first.file) return;
+    seen->first.line = MIN(seen->first.line, stack[depth].line);
+    seen->last.line = MAX(seen->last.line, stack[depth].line);
+}
+
+// It was out of time at the first sample, even if it went on to finish.
+static void report_whereabouts(Device *device)
+{
+    const Whereabouts *seen = &device->whereabouts;
+    device_report_apart(device, &(Evidence){.kind = EVIDENCE_HOST_TIMEOUT,
+                                            .call = -1,
+                                            .launch = -1,
+                                            .site = {.at = seen->first, .caller = seen->first},
+                                            .other.at = seen->last,
+                                            .limit = device->limits.cpu_seconds});
     device_stop(device);
 }
 
@@ -73,8 +110,10 @@ cudaError_t serve_signal(Device *device)
 {
     if (device->request.as.signal.number >= NSIG) return device_refuse(device);
     int number = (int)device->request.as.signal.number;
-    if (number == SIGXCPU) {
-        report_timeout(device, device->link.process && process_state(device->link.process) == PROCESS_IDLE);
+    if (number == SIGXCPU && device->link.process && process_state(device->link.process) == PROCESS_IDLE) {
+        report_timeout(device, true);
+    } else if (number == SIGXCPU) {
+        sample_whereabouts(device);
     } else if (number == SIGSYS) {
         report_forbidden(device, (int)device->request.as.signal.system_call);
     } else if (number != SIGSEGV && number != SIGBUS) {
@@ -129,10 +168,7 @@ cudaError_t serve_returned(Device *device)
         }
         g_ptr_array_add(device->run->outputs, output);
     }
-    if (device->link.closed)
-        g_ptr_array_set_size(device->run->outputs, 0);
-    else
-        end_run(device, RUN_RETURNED, (int)device->request.as.values[0]);
+    if (!device->link.closed) end_run(device, RUN_RETURNED, (int)device->request.as.values[0]);
     return cudaSuccess;
 }
 
@@ -204,9 +240,11 @@ void device_conclude(Device *device, ProcessEnd end)
     if (end.state == PROCESS_FLOODING) {
         memset(&device->request, 0, sizeof device->request);
         device_within(device, UINT64_MAX, OUTPUT_LIMIT, "bytes of output");
-        g_ptr_array_set_size(run->outputs, 0);
+    } else if (device->whereabouts.samples) {
+        report_whereabouts(device);
     }
     if (!device->has_ended) take_process_end(device, end);
+    if (run->end != RUN_RETURNED) g_ptr_array_set_size(run->outputs, 0);
     if (run->end == RUN_RETURNED || run->end == RUN_EXITED) report_loose_ends(device);
     if (run->end != RUN_STOPPED) report_ignored_errors(device);
     // What a kernel printed before the run was cut short may explain why.

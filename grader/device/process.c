@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -139,13 +140,15 @@ static off_t output_size(const Process *process)
 }
 
 // Called after a tick of silence. Returns whether to go on waiting.
-static bool watch(Process *process)
+static bool watch(Process *process, short awaited)
 {
     if (output_size(process) > OUTPUT_LIMIT) process->state = PROCESS_FLOODING;
     if (process->state == PROCESS_FLOODING) return false;
     if (process->state == PROCESS_IDLE)
         return ++process->last_words_ticks < (is_asleep(process->pid) ? TICKS_PER_SECOND : LAST_WORDS_TICKS);
-    if (process->pid && is_asleep(process->pid) && --process->idle_ticks_left <= 0) {
+    // It may have spoken, and gone to sleep on our answer, since the tick.
+    struct pollfd socket = {process->socket, awaited, 0};
+    if (process->pid && is_asleep(process->pid) && poll(&socket, 1, 0) == 0 && --process->idle_ticks_left <= 0) {
         process->state = PROCESS_IDLE;
         kill(process->pid, SIGXCPU);
     }
@@ -174,17 +177,18 @@ static ssize_t receive_with_sender(Process *process, void *bytes, size_t size)
 }
 
 // Takes the result of a transfer that began at `start`. Returns whether to try it again.
-static bool should_retry(Process *process, ssize_t *moved, int64_t start)
+static bool should_retry(Process *process, short awaited, ssize_t *moved, int64_t start)
 {
     int reason = *moved < 0 ? errno : 0;
-    process->patience -= g_get_monotonic_time() - start;
+    // Beyond a tick, it is we who were held up, as by Ctrl-Z.
+    process->patience -= MIN(g_get_monotonic_time() - start, G_USEC_PER_SEC / TICKS_PER_SECOND);
     if (process->patience < 0) {
         process->state = PROCESS_IDLE;
         *moved = 0;
         return false;
     }
     *moved = MAX(*moved, 0);
-    return reason == EINTR || (reason == EAGAIN && watch(process));
+    return reason == EINTR || (reason == EAGAIN && watch(process, awaited));
 }
 
 size_t process_read(Process *process, void *bytes, size_t size)
@@ -193,7 +197,7 @@ size_t process_read(Process *process, void *bytes, size_t size)
         int64_t start = g_get_monotonic_time();
         ssize_t moved = process->pid ? receive_eagerly(&process->eagerness, process->socket, bytes, size)
                                      : receive_with_sender(process, bytes, size);
-        if (!should_retry(process, &moved, start)) return moved;
+        if (!should_retry(process, POLLIN, &moved, start)) return moved;
     }
 }
 
@@ -202,7 +206,7 @@ size_t process_write(Process *process, const void *bytes, size_t size)
     for (;;) {
         int64_t start = g_get_monotonic_time();
         ssize_t moved = send(process->socket, bytes, size, MSG_NOSIGNAL);
-        if (!should_retry(process, &moved, start)) return moved;
+        if (!should_retry(process, POLLOUT, &moved, start)) return moved;
     }
 }
 

@@ -20,7 +20,7 @@ static struct {
 
 static Eagerness eagerness;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static __thread bool held;
+static __thread volatile bool held;
 
 bool cugrade_channel_is_held(void)
 {
@@ -29,14 +29,14 @@ bool cugrade_channel_is_held(void)
 
 static void take_channel(void)
 {
-    pthread_mutex_lock(&lock);
     held = true;
+    pthread_mutex_lock(&lock);
 }
 
 static void release_channel(void)
 {
-    held = false;
     pthread_mutex_unlock(&lock);
+    held = false;
 }
 
 // How many bytes a read or a write moved. A bad buffer ends the program as it would inside the real runtime.

@@ -12,6 +12,9 @@ extern Greeting cugrade_greeting;
 extern ArgumentHeader cugrade_argument_headers[ARGUMENT_LIMIT];
 extern void *cugrade_arguments[ARGUMENT_LIMIT];
 
+// Whether this thread holds the heap's lock, which loading the unwinder would wait for.
+extern __thread volatile bool cugrade_is_allocating;
+
 // Sends a call and its payload, does what the device asks, and returns its answer. Any thread may call these.
 Command cugrade_ask(const Request *request, const void *payload);
 // Queues a note, which leaves with the next call.

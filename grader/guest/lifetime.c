@@ -7,18 +7,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 extern const char __executable_start[], __etext[];
 extern void *__libc_stack_end;
 
-enum { WALK_LIMIT = 64, SIGNAL_STACK_SIZE = 1 << 17 };
+enum { WALK_LIMIT = 64, SIGNAL_STACK_SIZE = 1 << 17, SAMPLE_MICROSECONDS = 100 };
 
 Greeting cugrade_greeting;
 ArgumentHeader cugrade_argument_headers[ARGUMENT_LIMIT];
 void *cugrade_arguments[ARGUMENT_LIMIT];
 
+__thread volatile bool cugrade_is_allocating;
 static __thread bool is_main_thread;
 
 uint64_t cugrade_code_offset(uintptr_t address)
@@ -96,35 +98,60 @@ static Interrupted interrupted(__attribute__((unused)) const ucontext_t *context
 }
 #endif
 
-// Libraries keep no frame pointers, so leaving one takes the unwinder, which is slow to load.
-static void add_unwound_callers(Request *request)
+// Libraries keep no frame pointers, nor does a function's first instruction. The unwinder copes, but is slow to load.
+static void add_unwound_callers(Request *request, uintptr_t running)
 {
     void *addresses[WALK_LIMIT];
     int depth = backtrace(addresses, WALK_LIMIT), count = 0;
-    for (int i = 0; i < depth; i++) count = add_frame(request, count, (uintptr_t)addresses[i] - 1, 0);
+    for (int i = 0; i < depth; i++) {
+        uintptr_t address = (uintptr_t)addresses[i];
+        count = add_frame(request, count, address == running ? address : address - 1, 0);
+    }
 }
 
-// If the device answers, the fault was on a page that it had protected, and the access may be tried again.
+static void on_signal(int number, siginfo_t *info, void *context);
+
+static void catch_signal(int number)
+{
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    sigaddset(&action.sa_mask, SIGXCPU);
+    sigaddset(&action.sa_mask, SIGALRM);
+    sigaction(number, &action, NULL);
+}
+
+static void interrupt_soon(void)
+{
+    catch_signal(SIGALRM);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = SAMPLE_MICROSECONDS}, NULL);
+}
+
+// If the device answers a fault, it was on a page that the device had protected, and the access is tried again.
+// If it answers a timeout, it wants another look at where the program is.
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+    bool is_timeout = number == SIGXCPU || number == SIGALRM;
+    if (is_timeout && (cugrade_channel_is_held() || cugrade_is_allocating)) {
+        interrupt_soon();
+        return;
+    }
     if (cugrade_channel_is_held()) {
-        if (number == SIGXCPU) return;
         signal(number, SIG_DFL);
         raise(number);
         return;
     }
     Interrupted state = interrupted(context);
     Request request = {.operation = OP_SIGNAL, .image = (uintptr_t)__executable_start};
-    if (add_frame(&request, 0, state.code, state.base))
+    if (!is_timeout && add_frame(&request, 0, state.code, state.base))
         add_callers(&request, 1, state.base, state.stack_pointer);
     else
-        add_unwound_callers(&request);
-    request.as.signal.number = number;
+        add_unwound_callers(&request, state.code);
+    request.as.signal.number = is_timeout ? SIGXCPU : number;
     request.as.signal.address = info->si_code > 0 ? (uintptr_t)info->si_addr : 0;
     request.as.signal.is_write = state.is_write;
     request.as.signal.stack_used = cugrade_stack_top() - state.stack_pointer;
     request.as.signal.system_call = number == SIGSYS ? info->si_syscall : -1;
     cugrade_ask(&request, NULL);
+    if (is_timeout) interrupt_soon();
 }
 
 static void catch_signals(void)
@@ -132,9 +159,7 @@ static void catch_signals(void)
     static char stack[SIGNAL_STACK_SIZE];
     sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS, SIGXCPU};
-    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigaddset(&action.sa_mask, SIGXCPU);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) sigaction(numbers[i], &action, NULL);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) catch_signal(numbers[i]);
 }
 
 static void on_program_exit(int status, __attribute__((unused)) void *unused)

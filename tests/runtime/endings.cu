@@ -31,9 +31,17 @@ SCENARIO(array_larger_than_the_stack) // ends: crashed
     Huge::use();
 }
 
+static bool allocate_and_free()
+{
+    free(calloc(1, 10));
+    return true;
+}
+
 SCENARIO(endless_loop) // ends: stopped
 {
-    for (volatile int spinning = 1; spinning;) continue; // evidence: HOST_TIMEOUT limit=1
+    while (allocate_and_free()) { // evidence: HOST_TIMEOUT limit=1
+        allocate_and_free();
+    }
 }
 
 SCENARIO(endless_sleep) // ends: stopped

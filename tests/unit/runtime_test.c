@@ -2,6 +2,7 @@
 #include "support/suite.h"
 
 #include "device/run.h"
+#include "sandbox/sandbox.h"
 
 #include <inttypes.h>
 
@@ -124,6 +125,7 @@ START_TEST(scenarios_behave_as_their_comments_say)
     for (int i = 0; lines[i]; i++) {
         const char *name = after(lines[i], "SCENARIO(");
         if (!name) continue;
+        if (after(name, "writes_") && sandbox_confinement() == CONFINEMENT_USER) continue; // which allows no writing
         g_autofree char *copy = g_strndup(name, strcspn(name, ")"));
         Scenario scenario = {copy, lines, i + 1, i + 1};
         while (strcmp(lines[scenario.last - 1], "}") != 0) scenario.last++;

@@ -33,6 +33,18 @@ static struct {
     size_t used; // by blocks and their records
 } heap = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static void lock_heap(void)
+{
+    cugrade_is_allocating = true;
+    pthread_mutex_lock(&heap.lock);
+}
+
+static void unlock_heap(void)
+{
+    pthread_mutex_unlock(&heap.lock);
+    cugrade_is_allocating = false;
+}
+
 static void *map_pages(size_t size)
 {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -121,7 +133,7 @@ static void *allocate(size_t size, size_t alignment, const void *caller)
 {
     size_t slack = alignment > ALIGNMENT ? alignment : 0;
     uintptr_t address = 0;
-    pthread_mutex_lock(&heap.lock);
+    lock_heap();
     Block *block = size < SIZE_MAX / 4 && slack < SIZE_MAX / 4 ? take_block(size + slack + GAP) : NULL;
     if (block) {
         address = block->start + (slack ? -block->start % slack : 0);
@@ -129,7 +141,7 @@ static void *allocate(size_t size, size_t alignment, const void *caller)
         block->made_at = cugrade_code_offset((uintptr_t)caller - 1);
         block->is_free = false;
     }
-    pthread_mutex_unlock(&heap.lock);
+    unlock_heap();
     if (!address) {
         cugrade_simple_note(OP_HEAP_FULL, "", size);
         errno = ENOMEM;
@@ -170,21 +182,21 @@ static _Noreturn void refuse_free(uintptr_t address, bool was_freed)
 REPLACEABLE void free(void *pointer)
 {
     if (!pointer) return;
-    pthread_mutex_lock(&heap.lock);
+    lock_heap();
     Block *block = block_at((uintptr_t)pointer);
     bool was_freed = block && block->is_free;
     if (block && !was_freed) release(block);
-    pthread_mutex_unlock(&heap.lock);
+    unlock_heap();
     if (!block || was_freed) refuse_free((uintptr_t)pointer, was_freed);
 }
 
 Region cugrade_heap_region(uintptr_t address)
 {
-    pthread_mutex_lock(&heap.lock);
+    lock_heap();
     const Block *block = block_at(address);
     Region region = {.kind = REGION_NONE};
     if (block) region = (Region){REGION_HEAP, block->start, block->size, block->made_at};
-    pthread_mutex_unlock(&heap.lock);
+    unlock_heap();
     return region;
 }
 
@@ -222,11 +234,11 @@ REPLACEABLE void *calloc(size_t count, size_t size)
 // Growing in place keeps an array that gains one element at a time from costing quadratic time.
 static bool resize_in_place(void *pointer, size_t size)
 {
-    pthread_mutex_lock(&heap.lock);
+    lock_heap();
     Block *block = block_at((uintptr_t)pointer);
     bool fits = block && !block->is_free && block->start == (uintptr_t)pointer && size <= block->capacity - GAP;
     if (fits) block->size = size;
-    pthread_mutex_unlock(&heap.lock);
+    unlock_heap();
     return fits;
 }
 
