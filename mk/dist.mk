@@ -4,8 +4,9 @@ NEEDS_dist := dist
 DIST_NAME = cugrade-$(VERSION)-linux-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 STATIC := $(BUILD)/static
 STATIC_WRAPPED := g_convert getpwuid getpwuid_r getpwnam_r dlopen
-STATIC_LIBS = $(STATIC_WRAPPED:%=-Wl,--wrap=%) -Wl,--start-group $(shell pkg-config --static --libs $(LIBRARIES)) \
-	-lcsv -lm -pthread -Wl,--end-group
+# libarchive's zip writer names the xar writer, which is never called and would bring libxml2 and its HTTP client.
+STATIC_LIBS = $(STATIC_WRAPPED:%=-Wl,--wrap=%) -Wl,--defsym=archive_write_set_format_xar=abort \
+	-Wl,--start-group $(shell pkg-config --static --libs $(LIBRARIES)) -lcsv -lm -pthread -Wl,--end-group
 
 $(BUILD)/packaging/static.o: $(BUILD)/generated/code_pages.def
 $(BUILD)/generated/code_pages.def: packaging/code-pages
