@@ -62,17 +62,25 @@ bool gpu_begin_result(Result *result, const Signature *entry, Program **program,
     return true;
 }
 
-// `what` is a clause, such as "The GPU passed `ragged`, which the simulator failed".
-static void explain_forgiven(Result *result, const char *what)
+// The first error of a kind that a GPU shows on some runs only, or NULL.
+static const Finding *forgivable_error(const Result *result)
 {
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
-        if (finding->severity != SEVERITY_ERROR || !FORGIVEN_BECAUSE[finding->id]) continue;
+        if (finding->severity == SEVERITY_ERROR && FORGIVEN_BECAUSE[finding->id]) return finding;
+    }
+    return NULL;
+}
+
+// `what` is a clause, such as "The GPU passed `ragged`, which the simulator failed".
+static void explain_forgiven(Result *result, const char *what)
+{
+    const Finding *finding = forgivable_error(result);
+    if (finding)
         note(result, "%s, because %s. The `%s` error stands.", what, FORGIVEN_BECAUSE[finding->id],
              finding_id_name(finding->id));
-        return;
-    }
-    note(result, "%s. A run on the GPU shows only the result; the simulator also checks how it came about.", what);
+    else
+        note(result, "%s. A run on the GPU shows only the result; the simulator also checks how it came about.", what);
 }
 
 static void explain_unforeseen(Result *result, const char *what)
@@ -133,9 +141,15 @@ void gpu_explain_lab(Result *result)
         explain_unforeseen(result, what);
     }
     const GpuCase *large = failed_large_case(result);
-    if (large)
-        note(result, "`%s` is larger than any case that the simulator runs, and does not count toward the score.",
-             large->name);
+    if (!large) return;
+    const Finding *cause = forgivable_error(result);
+    if (cause)
+        note(result,
+             "The GPU failed `%s`, which runs only there and does not count toward the score. A `%s` error often shows "
+             "only at such sizes.",
+             large->name, finding_id_name(cause->id));
+    else
+        note(result, "The GPU failed `%s`, which runs only there and does not count toward the score.", large->name);
 }
 
 static char *quote_line(const char *line)

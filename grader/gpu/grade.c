@@ -123,6 +123,19 @@ static void set_rate(GpuCase *run, const LabCase *lab_case)
     run->rate_unit = lab_case->flops > 0 ? "GFLOP/s" : "GB/s";
 }
 
+// Timing calls the function again and again, which shows state that a first call leaves behind.
+static bool blame_repetition(Trial *trial, const LabCase *lab_case, GpuCase *timed, GError **error)
+{
+    GpuCase first = {0};
+    gpu_session_reset(trial->session);
+    if (!run_case(trial, lab_case, (GpuCall){.seconds = CASE_SECONDS}, &first, error)) return false;
+    g_free(first.outcome);
+    if (!first.passed) return true;
+    g_autofree char *repeated = timed->outcome;
+    timed->outcome = g_strconcat("right on a first call, but when repeated: ", repeated, NULL);
+    return true;
+}
+
 static bool add_case(Trial *trial, const LabCase *lab_case, bool is_timed, GArray *cases, GError **error)
 {
     GpuCase run = {0};
@@ -132,6 +145,7 @@ static bool add_case(Trial *trial, const LabCase *lab_case, bool is_timed, GArra
     else if (!run_case(trial, lab_case, call, &run, error))
         return false;
 
+    bool judged = !is_timed || run.passed || trial->has_hung || blame_repetition(trial, lab_case, &run, error);
     run.name = g_strdup(lab_case->name);
     run.sizes = lab_case->hidden ? NULL : g_strdup(lab_case->sizes);
     if (lab_case->hidden && run.outcome) {
@@ -140,7 +154,7 @@ static bool add_case(Trial *trial, const LabCase *lab_case, bool is_timed, GArra
     }
     set_rate(&run, lab_case);
     g_array_append_val(cases, run);
-    return true;
+    return judged;
 }
 
 static bool add_timed_cases(Trial *trial, GArray *cases, GError **error)
