@@ -30,24 +30,24 @@ static bool agree(const Probe *probe, uint64_t simulated, uint64_t real)
            (!isnan(a) && !isnan(b) && (double)(MAX(simulated, real) - MIN(simulated, real)) <= probe->ulps);
 }
 
-static void describe_word(const Suite *suite, const Probe *probe, size_t index, uint64_t simulated, uint64_t real,
+static void describe_word(const Exam *exam, const Probe *probe, size_t index, uint64_t simulated, uint64_t real,
                           GString *text)
 {
     g_string_append_printf(text, "%s: word %zu", probe->name, index);
     for (int i = 0; i < probe->operand_count; i++)
         g_string_append_printf(text, "%s%" PRIx64, i ? " " : ", of ",
-                               g_array_index(suite->input, uint64_t, probe->operands[i] + index));
+                               g_array_index(exam->input, uint64_t, probe->operands[i] + index));
     g_string_append_printf(text, ", is %" PRIx64 " on the GPU and %" PRIx64 " in the simulator\n", real, simulated);
 }
 
-int suite_compare(const Suite *suite, const uint64_t *simulated, const uint64_t *real, GString *differences)
+int exam_compare(const Exam *exam, const uint64_t *simulated, const uint64_t *real, GString *differences)
 {
     int differing = 0;
-    for (guint p = 0; p < suite->probes->len; p++) {
-        const Probe *probe = &g_array_index(suite->probes, Probe, p);
+    for (guint p = 0; p < exam->probes->len; p++) {
+        const Probe *probe = &g_array_index(exam->probes, Probe, p);
         for (size_t i = probe->first; i < probe->first + probe->count; i++) {
             if (agree(probe, simulated[i], real[i])) continue;
-            describe_word(suite, probe, i - probe->first, simulated[i], real[i], differences);
+            describe_word(exam, probe, i - probe->first, simulated[i], real[i], differences);
             differing++;
             break;
         }
@@ -76,12 +76,12 @@ static size_t kept_index(const Probe *probe, size_t kept)
     return probe->count <= KEPT_WORDS ? kept : kept * (probe->count / KEPT_WORDS + 1);
 }
 
-char *suite_record(const Suite *suite, const uint64_t *real, const char *device)
+char *exam_record(const Exam *exam, const uint64_t *real, const char *device)
 {
     GString *record = g_string_new(NULL);
     g_string_printf(record, "# Written by `make conformance RECORD=1` on: %s\n", device);
-    for (guint p = 0; p < suite->probes->len; p++) {
-        const Probe *probe = &g_array_index(suite->probes, Probe, p);
+    for (guint p = 0; p < exam->probes->len; p++) {
+        const Probe *probe = &g_array_index(exam->probes, Probe, p);
         g_autofree char *whole = keeps_words(probe) ? NULL : digest(probe, real);
         g_string_append_printf(record, "%s\t%s", probe->name, whole ? whole : "");
         for (size_t i = 0; !whole && i < MIN(probe->count, KEPT_WORDS); i++)
@@ -91,7 +91,7 @@ char *suite_record(const Suite *suite, const uint64_t *real, const char *device)
     return g_string_free(record, false);
 }
 
-static bool matches_line(const Suite *suite, const Probe *probe, const uint64_t *simulated, char *line,
+static bool matches_line(const Exam *exam, const Probe *probe, const uint64_t *simulated, char *line,
                          GString *differences)
 {
     if (!keeps_words(probe)) {
@@ -104,21 +104,21 @@ static bool matches_line(const Suite *suite, const Probe *probe, const uint64_t 
         size_t index = kept_index(probe, i);
         uint64_t real = g_ascii_strtoull(line, &line, 16);
         if (agree(probe, simulated[probe->first + index], real)) continue;
-        describe_word(suite, probe, index, simulated[probe->first + index], real, differences);
+        describe_word(exam, probe, index, simulated[probe->first + index], real, differences);
         return false;
     }
     return true;
 }
 
-int suite_compare_with_record(const Suite *suite, const uint64_t *simulated, const char *record, GString *differences)
+int exam_compare_with_record(const Exam *exam, const uint64_t *simulated, const char *record, GString *differences)
 {
     int differing = 0;
-    for (guint p = 0; p < suite->probes->len; p++) {
-        const Probe *probe = &g_array_index(suite->probes, Probe, p);
+    for (guint p = 0; p < exam->probes->len; p++) {
+        const Probe *probe = &g_array_index(exam->probes, Probe, p);
         g_autofree char *start = g_strdup_printf("\n%s\t", probe->name);
         char *line = strstr(record, start);
         if (!line) g_string_append_printf(differences, "%s: no answer is recorded\n", probe->name);
-        differing += !line || !matches_line(suite, probe, simulated, line + strlen(start), differences);
+        differing += !line || !matches_line(exam, probe, simulated, line + strlen(start), differences);
     }
     return differing;
 }

@@ -1,4 +1,4 @@
-// Holds the simulator to a real GPU. A suite is a CUDA source with the function
+// Holds the simulator to a real GPU. An exam is a CUDA source with the function
 //     cudaError_t answer(const double *input, double *output, int run)
 // whose arrays really hold 64-bit words. Both are given the same source and words, by the paths that submissions take.
 #pragma once
@@ -6,10 +6,10 @@
 #include "compile/compile.h"
 #include "ptx/module.h"
 
-// A stretch of one run's output, which is one line of the suite's file of recorded answers.
+// A stretch of one run's output, which is one line of the exam's file of recorded answers.
 typedef struct {
     char *name;
-    size_t first, count; // words of the suite's output, in which the runs follow one another
+    size_t first, count; // words of the exam's output, in which the runs follow one another
     PtxType type;        // of each word. Any NaN equals any other, since PTX leaves the pattern open.
     // An approximate result is within `ulps` units in the last place, or within `absolute`. Both are 0 for an exact
     // one.
@@ -26,37 +26,37 @@ typedef struct {
     int run_count;     // each has a process of its own
     size_t run_size;   // words of output
     bool has_mistakes; // otherwise the simulator must find none
-} Suite;
+} Exam;
 
-Suite *instruction_suite(void);
-Suite *math_suite(void);
-Suite *kernel_suite(void);
-Suite *misuse_suite(void);
+Exam *instruction_exam(void);
+Exam *math_exam(void);
+Exam *kernel_exam(void);
+Exam *misuse_exam(void);
 
-enum { SUITE_COUNT = 4 };
-Suite *suite_at(int index);
+enum { EXAM_COUNT = 4 };
+Exam *exam_at(int index);
 
-Suite *suite_new(const char *name);
-void suite_free(Suite *suite);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
-// Adds `count` words to the output of a suite that has one run. The pointer lasts until the next probe is added.
-Probe *suite_add_probe(Suite *suite, const char *name, size_t count);
+Exam *exam_new(const char *name);
+void exam_free(Exam *exam);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exam, exam_free)
+// Adds `count` words to the output of an exam that has one run. The pointer lasts until the next probe is added.
+Probe *exam_add_probe(Exam *exam, const char *name, size_t count);
 // Ends the source with an answer() that copies the input to `in`, runs `launches`, and copies `out` back.
-void suite_finish_source(Suite *suite, const char *launches);
+void exam_finish_source(Exam *exam, const char *launches);
 
 // Fails, with the first message, unless `program` has an executable. It may be NULL after an earlier failure.
-bool suite_check_built(const char *name, const Program *program, GError **error);
+bool exam_check_built(const char *name, const Program *program, GError **error);
 
 // Each returns the whole output, which the caller frees.
-uint64_t *suite_simulate(const Suite *suite, Compiler compiler, GError **error);
-uint64_t *suite_run_on_gpu(const Suite *suite, GError **error);
+uint64_t *exam_simulate(const Exam *exam, Compiler compiler, GError **error);
+uint64_t *exam_run_on_gpu(const Exam *exam, GError **error);
 
 // Each appends a line to `differences` for every probe that differs, and returns how many do.
-int suite_compare(const Suite *suite, const uint64_t *simulated, const uint64_t *real, GString *differences);
-int suite_compare_with_record(const Suite *suite, const uint64_t *simulated, const char *record, GString *differences);
+int exam_compare(const Exam *exam, const uint64_t *simulated, const uint64_t *real, GString *differences);
+int exam_compare_with_record(const Exam *exam, const uint64_t *simulated, const char *record, GString *differences);
 
 // A line for each probe: a digest of its words or, if they are few or approximate, some of the words themselves.
-char *suite_record(const Suite *suite, const uint64_t *real, const char *device);
+char *exam_record(const Exam *exam, const uint64_t *real, const char *device);
 
 // Prints the counts beside Nsight Compute's, and adds to *differing those that are over 5% apart.
 bool counts_compare(int *differing, GError **error);

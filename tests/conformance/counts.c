@@ -50,7 +50,7 @@ static bool simulate(const char *source, int64_t *counts, GError **error)
     g_autoptr(Submission) submission = submission_from_text("counted.cu", source);
     g_autoptr(Program) program =
         compile_submission(submission, &(CompileOptions){.compiler = COMPILER_NVCC, .jobs = 2}, error);
-    if (!suite_check_built("a counted program", program, error)) return false;
+    if (!exam_check_built("a counted program", program, error)) return false;
     g_autoptr(Runner) runner = runner_new(program);
     g_autoptr(Run) run = runner_run(runner, &(RunOptions){.measure_costs = true, .exact_costs = true}, error);
     for (guint i = 0; run && i < run->line_costs->len; i++) {

@@ -181,20 +181,20 @@ static char *code_for(const PtxInstruction *instruction, const PtxType *sources)
     return g_string_free(code, false);
 }
 
-static void add_kernel(Suite *suite, GString *launches, const Probe *probe, const char *code)
+static void add_kernel(Exam *exam, GString *launches, const Probe *probe, const char *code)
 {
-    guint number = suite->probes->len;
-    g_string_append_printf(suite->source, "PROBE(probe%u, \"%s\")\n", number, code);
+    guint number = exam->probes->len;
+    g_string_append_printf(exam->source, "PROBE(probe%u, \"%s\")\n", number, code);
     g_string_append_printf(launches, "    launch(probe%u, out + %zu, in + %zu, in + %zu, in + %zu, in + %zu);\n",
                            number, probe->first, probe->operands[0], probe->operands[1], probe->operands[2],
                            probe->operands[3]);
 }
 
-static void add_instruction(Suite *suite, GString *launches, const Family *family, const char *spelling)
+static void add_instruction(Exam *exam, GString *launches, const Family *family, const char *spelling)
 {
     g_autoptr(PtxModule) module = parse_spelling(spelling);
     const PtxInstruction *instruction = module->functions[0].instructions;
-    Probe *probe = suite_add_probe(suite, spelling, OPERAND_COUNT);
+    Probe *probe = exam_add_probe(exam, spelling, OPERAND_COUNT);
     probe->type = ptx_result_type(instruction, 0);
     probe->ulps = family->ulps;
     probe->absolute = family->absolute;
@@ -205,12 +205,12 @@ static void add_instruction(Suite *suite, GString *launches, const Family *famil
         probe->operands[i] = operands_pool(sources[i], family->range, i);
     }
     g_autofree char *code = code_for(instruction, sources);
-    add_kernel(suite, launches, probe, code);
+    add_kernel(exam, launches, probe, code);
 }
 
-static void add_sequence(Suite *suite, GString *launches, const char *sequence)
+static void add_sequence(Exam *exam, GString *launches, const char *sequence)
 {
-    Probe *probe = suite_add_probe(suite, sequence, OPERAND_COUNT);
+    Probe *probe = exam_add_probe(exam, sequence, OPERAND_COUNT);
     probe->operand_count = 3;
     for (int i = 0; i < probe->operand_count; i++)
         probe->operands[i] = operands_pool(i < 2 ? PTX_B32 : PTX_B64, RANGE_ANY, i);
@@ -218,7 +218,7 @@ static void add_sequence(Suite *suite, GString *launches, const char *sequence)
         g_strconcat(".reg .b32 a, b, x, y; .reg .b64 w, m, z; .reg .pred p, q; cvt.u32.u64 a, %1; cvt.u32.u64 b, %2; "
                     "mov.b64 w, %3; mov.b64 m, %5; setp.lt.u32 p, a, 300; mov.b32 x, 0; mov.b32 y, 0; mov.b64 z, 0; ",
                     sequence, " mov.b64 w, {x, y}; or.b64 %0, w, z;", NULL);
-    add_kernel(suite, launches, probe, code);
+    add_kernel(exam, launches, probe, code);
 }
 
 static const char PREAMBLE[] =
@@ -235,11 +235,11 @@ static const char PREAMBLE[] =
     "    kernel<<<COUNT / BLOCK, BLOCK>>>(out, a, b, c, d);\n"
     "}\n";
 
-Suite *instruction_suite(void)
+Exam *instruction_exam(void)
 {
-    Suite *suite = suite_new("instructions");
-    operands_add_pools(suite->input);
-    g_string_append_printf(suite->source, "enum { COUNT = %d, BLOCK = %d };\n%s", OPERAND_COUNT, BLOCK_SIZE, PREAMBLE);
+    Exam *exam = exam_new("instructions");
+    operands_add_pools(exam->input);
+    g_string_append_printf(exam->source, "enum { COUNT = %d, BLOCK = %d };\n%s", OPERAND_COUNT, BLOCK_SIZE, PREAMBLE);
     g_autoptr(GString) launches = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(FAMILIES) + G_N_ELEMENTS(SEQUENCES); i++) {
         const Family *family = i < G_N_ELEMENTS(FAMILIES) ? &FAMILIES[i] : NULL;
@@ -247,11 +247,11 @@ Suite *instruction_suite(void)
         expand(family ? family->pattern : SEQUENCES[i - G_N_ELEMENTS(FAMILIES)], texts);
         for (guint j = 0; j < texts->len; j++) {
             if (family)
-                add_instruction(suite, launches, family, texts->pdata[j]);
+                add_instruction(exam, launches, family, texts->pdata[j]);
             else
-                add_sequence(suite, launches, texts->pdata[j]);
+                add_sequence(exam, launches, texts->pdata[j]);
         }
     }
-    suite_finish_source(suite, launches->str);
-    return suite;
+    exam_finish_source(exam, launches->str);
+    return exam;
 }

@@ -143,14 +143,14 @@ static void write_pattern(Writer *writer, const char *pattern, int depth)
     }
 }
 
-static void add_kernel(Suite *suite, Writer *writer, GString *launches, int number)
+static void add_kernel(Exam *exam, Writer *writer, GString *launches, int number)
 {
     static const Dim3 blocks[] = {{32, 1, 1}, {256, 1, 1}, {16, 16, 1}, {9, 3, 1},
                                   {5, 7, 3},  {1, 1, 1},   {100, 1, 1}, {8, 4, 4}};
     static const Dim3 grids[] = {{1, 1, 1}, {7, 1, 1}, {3, 2, 1}};
     Dim3 block = blocks[number % G_N_ELEMENTS(blocks)], grid = grids[number % G_N_ELEMENTS(grids)];
     g_autofree char *name = g_strdup_printf("kernel%d", number);
-    const Probe *probe = suite_add_probe(suite, name, TOTALS + dim3_volume(block) * dim3_volume(grid));
+    const Probe *probe = exam_add_probe(exam, name, TOTALS + dim3_volume(block) * dim3_volume(grid));
 
     g_string_append_printf(writer->code, "__global__ void %s(Word *out, const Word *in) {\n    BEGIN(%d)\n", name,
                            (int)dim3_volume(block));
@@ -160,17 +160,17 @@ static void add_kernel(Suite *suite, Writer *writer, GString *launches, int numb
                            grid.y, block.x, block.y, block.z, probe->first);
 }
 
-Suite *kernel_suite(void)
+Exam *kernel_exam(void)
 {
-    Suite *suite = suite_new("kernels");
+    Exam *exam = exam_new("kernels");
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     for (int i = 0; i < MAX_THREADS; i++) {
         uint64_t word = g_rand_int(random) * UINT64_C(0x9E3779B97F4A7C15);
-        g_array_append_val(suite->input, word);
+        g_array_append_val(exam->input, word);
     }
-    g_string_append_printf(suite->source, "enum { TOTALS = %d };\n%s", TOTALS, PREAMBLE);
+    g_string_append_printf(exam->source, "enum { TOTALS = %d };\n%s", TOTALS, PREAMBLE);
     g_autoptr(GString) launches = g_string_new(NULL);
-    for (int i = 0; i < KERNEL_COUNT; i++) add_kernel(suite, &(Writer){random, suite->source}, launches, i);
-    suite_finish_source(suite, launches->str);
-    return suite;
+    for (int i = 0; i < KERNEL_COUNT; i++) add_kernel(exam, &(Writer){random, exam->source}, launches, i);
+    exam_finish_source(exam, launches->str);
+    return exam;
 }

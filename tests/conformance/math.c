@@ -26,10 +26,10 @@ static void set_bounds(Probe *probe, const MathFunction *function, bool is_fast)
             probe->absolute = function->result == PTX_F32 ? 2.2e-6 : 5e-12;
 }
 
-static void add_function(Suite *suite, GString *kernel, const MathFunction *function)
+static void add_function(Exam *exam, GString *kernel, const MathFunction *function)
 {
     bool is_fast = g_str_has_prefix(function->name, "__");
-    Probe *probe = suite_add_probe(suite, function->name, OPERAND_COUNT);
+    Probe *probe = exam_add_probe(exam, function->name, OPERAND_COUNT);
     set_bounds(probe, function, is_fast);
     probe->operand_count = function->input_count;
     g_string_append_printf(kernel, "    put<%s>(out + %zu, %s(", c_type(function->result), probe->first,
@@ -42,19 +42,19 @@ static void add_function(Suite *suite, GString *kernel, const MathFunction *func
     g_string_append(kernel, "));\n");
 }
 
-Suite *math_suite(void)
+Exam *math_exam(void)
 {
-    Suite *suite = suite_new("math");
-    operands_add_pools(suite->input);
+    Exam *exam = exam_new("math");
+    operands_add_pools(exam->input);
     g_string_append(
-        suite->source,
+        exam->source,
         "template <class T> __device__ void put(Word *to, T value) { *to = 0; memcpy(to, &value, sizeof value); }\n"
         "__global__ void functions(Word *out, const Word *in) {\n"
         "    out += blockIdx.x * blockDim.x + threadIdx.x;\n"
         "    in += blockIdx.x * blockDim.x + threadIdx.x;\n");
-    for (size_t i = 0; math_library_at(i); i++) add_function(suite, suite->source, math_library_at(i));
-    g_string_append(suite->source, "}\n");
+    for (size_t i = 0; math_library_at(i); i++) add_function(exam, exam->source, math_library_at(i));
+    g_string_append(exam->source, "}\n");
     g_autofree char *launch = g_strdup_printf("    functions<<<%d, 64>>>(out, in);\n", OPERAND_COUNT / 64);
-    suite_finish_source(suite, launch);
-    return suite;
+    exam_finish_source(exam, launch);
+    return exam;
 }

@@ -79,18 +79,18 @@ static const char PREAMBLE[] =
     "    cudaMalloc(&d, sizeof h);\n"
     "    cudaMemset(d, 0, sizeof h);\n";
 
-Suite *misuse_suite(void)
+Exam *misuse_exam(void)
 {
-    Suite *suite = suite_new("misuse");
-    g_string_append(suite->source, PREAMBLE);
+    Exam *exam = exam_new("misuse");
+    g_string_append(exam->source, PREAMBLE);
     for (size_t i = 0; i < G_N_ELEMENTS(SCENARIOS); i++) {
-        g_string_append_printf(suite->source, "    if (run == %zu) { %s }\n", i, SCENARIOS[i].code);
-        suite_add_probe(suite, SCENARIOS[i].name, ANSWERS);
+        g_string_append_printf(exam->source, "    if (run == %zu) { %s }\n", i, SCENARIOS[i].code);
+        exam_add_probe(exam, SCENARIOS[i].name, ANSWERS);
     }
-    g_string_append_printf(suite->source,
+    g_string_append_printf(exam->source,
                            "    while (out < (Word *)output + %d) *out++ = 0;\n    return cudaSuccess;\n}\n", ANSWERS);
-    suite->run_count = G_N_ELEMENTS(SCENARIOS);
-    suite->run_size = ANSWERS;
-    suite->has_mistakes = true;
-    return suite;
+    exam->run_count = G_N_ELEMENTS(SCENARIOS);
+    exam->run_size = ANSWERS;
+    exam->has_mistakes = true;
+    return exam;
 }
