@@ -1,5 +1,6 @@
 // The report that a student reads. A terminal shows the end of what was printed, so the order is: what ran, what it
-// cost, and then the findings, the picture and the score, which stay on the screen.
+// cost, and then the findings, the picture and the score, which stay on the screen. With no error to
+// read, the GPU's results take that place.
 #include "report/text.h"
 
 #include "base/text.h"
@@ -169,9 +170,11 @@ char *report_text(const Result *result, const ReportOptions *options)
     }
     text_cases(&terminal, result);
     print_output(&terminal, result);
-    text_gpu(&terminal, result->gpu);
+    bool failed = result_status(result) == STATUS_FAILED;
+    if (failed) text_gpu(&terminal, result->gpu);
     print_findings(&terminal, result, options);
     text_picture(&terminal, result->picture);
+    if (!failed) text_gpu(&terminal, result->gpu);
     print_verdict(&terminal, result);
     if (result->reproduce) terminal_print(&terminal, STYLE_PLAIN, "To get this result again: %s\n", result->reproduce);
     return terminal_finish(&terminal);

@@ -163,34 +163,55 @@ void text_cases(Terminal *terminal, const Result *result)
     }
 }
 
-static bool needs_row(const GpuCase *gpu_case)
+static const GpuCase *gpu_case_at(const GpuResult *gpu, guint index)
 {
-    return !gpu_case->passed || gpu_case->milliseconds > 0;
+    return &g_array_index(gpu->cases, GpuCase, index);
+}
+
+// How many of the first `end` cases failed in the same way as `failed`.
+static guint count_alike(const GpuResult *gpu, const GpuCase *failed, guint end)
+{
+    guint count = 0;
+    for (guint i = 0; i < end; i++)
+        count += !gpu_case_at(gpu, i)->passed && g_strcmp0(gpu_case_at(gpu, i)->outcome, failed->outcome) == 0;
+    return count;
+}
+
+// A timed case has a row, and so has the first to fail in each way.
+static bool needs_row(const GpuResult *gpu, guint index)
+{
+    const GpuCase *run = gpu_case_at(gpu, index);
+    return run->milliseconds > 0 || (!run->passed && count_alike(gpu, run, index) == 0);
+}
+
+static void print_gpu_row(Terminal *terminal, Columns columns, const GpuResult *gpu, const GpuCase *run)
+{
+    g_autofree char *outcome = wording_gpu_case(run);
+    guint others = run->passed ? 0 : count_alike(gpu, run, gpu->cases->len) - 1;
+    g_autofree char *text = others ? g_strdup_printf("%s (and %u more like it)", outcome, others) : g_strdup(outcome);
+    print_glyph(terminal, run->passed);
+    print_row(terminal, columns, run->name, run->sizes, text);
 }
 
 void text_gpu(Terminal *terminal, const GpuResult *gpu)
 {
     if (!gpu) return;
-    const GpuCase *cases = (const GpuCase *)gpu->cases->data;
     Columns columns = {0};
     guint passed = 0;
     for (guint i = 0; i < gpu->cases->len; i++) {
-        passed += cases[i].passed;
-        if (needs_row(&cases[i])) widen(&columns, INDENT + GLYPH_WIDTH, cases[i].name, cases[i].sizes);
+        const GpuCase *run = gpu_case_at(gpu, i);
+        passed += run->passed;
+        if (needs_row(gpu, i)) widen(&columns, INDENT + GLYPH_WIDTH, run->name, run->sizes);
     }
 
     terminal_gap(terminal);
-    terminal_prose(terminal, STYLE_STRONG, "On the GPU (%s)", gpu->device);
-    if (passed > 0) {
-        print_glyph(terminal, true);
-        terminal_prose(terminal, STYLE_PLAIN, "%u of %u passed", passed, gpu->cases->len);
-    }
-    for (guint i = 0; i < gpu->cases->len; i++) {
-        if (!needs_row(&cases[i])) continue;
-        g_autofree char *outcome = wording_gpu_case(&cases[i]);
-        print_glyph(terminal, cases[i].passed);
-        print_row(terminal, columns, cases[i].name, cases[i].sizes, outcome);
-    }
+    if (gpu->cases->len > 0)
+        terminal_prose(terminal, STYLE_STRONG, "On the GPU (%s): %u of %u passed", gpu->device, passed,
+                       gpu->cases->len);
+    else
+        terminal_prose(terminal, STYLE_STRONG, "On the GPU (%s)", gpu->device);
+    for (guint i = 0; i < gpu->cases->len; i++)
+        if (needs_row(gpu, i)) print_gpu_row(terminal, columns, gpu, gpu_case_at(gpu, i));
     for (guint i = 0; i < gpu->notes->len; i++) text_remark(terminal, STYLE_NOTE, "note", gpu->notes->pdata[i]);
     if (gpu->output) terminal_prose(terminal, STYLE_PLAIN, "  It printed there:");
     text_printed(terminal, gpu->output, G_MAXINT, false);

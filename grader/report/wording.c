@@ -115,6 +115,13 @@ const char *wording_outcome_glyph(CellOutcome outcome)
     return glyphs[outcome];
 }
 
+static void append_speed(GString *text, double own_time, double other_time, const char *other)
+{
+    double ratio = other_time / own_time;
+    if (ratio > 0)
+        g_string_append_printf(text, ratio < 0.1 ? ", %.2g× %s's speed" : ", %.2f× %s's speed", ratio, other);
+}
+
 char *wording_gpu_case(const GpuCase *gpu_case)
 {
     GString *text = g_string_new(gpu_case->outcome);
@@ -123,10 +130,8 @@ char *wording_gpu_case(const GpuCase *gpu_case)
         g_string_append_printf(text, "%s%.*f ms", text->len ? "; " : "", time < 1 ? 3 : 2, time);
         if (gpu_case->rate > 0 && gpu_case->rate_unit)
             g_string_append_printf(text, ", %.*f %s", gpu_case->rate < 10, gpu_case->rate, gpu_case->rate_unit);
-        if (gpu_case->model_milliseconds > 0)
-            g_string_append_printf(text, ", %.2f× the model solution's speed", gpu_case->model_milliseconds / time);
-        if (gpu_case->blas_milliseconds > 0)
-            g_string_append_printf(text, ", %.2f× cuBLAS's speed", gpu_case->blas_milliseconds / time);
+        append_speed(text, time, gpu_case->model_milliseconds, "the model solution");
+        append_speed(text, time, gpu_case->blas_milliseconds, "cuBLAS");
     }
     return g_string_free(text, FALSE);
 }

@@ -48,8 +48,7 @@ START_TEST(a_whole_report)
               "  ✗ -7.5   large-square  m=256 n=256 k=256  right, but with a race\n"
               "  ✗ -10.5  a failed `cudaMalloc` goes unnoticed\n"
               "\n"
-              "On the GPU (Example GPU)\n"
-              "  ✓ 2 of 3 passed\n"
+              "On the GPU (Example GPU): 2 of 3 passed\n"
               "  ✗ ragged  m=6 n=10 k=3          24 values are wrong\n"
               "  ✓ timed   m=1024 n=1024 k=1024  0.500 ms, 4295 GFLOP/s, 0.80× the model solution's speed, 0.10×\n"
               "                                  cuBLAS's speed\n"
@@ -211,6 +210,25 @@ START_TEST(a_large_picture_shows_the_part_with_the_fault)
 }
 END_TEST
 
+START_TEST(gpu_failures_that_are_alike_share_a_row)
+{
+    GpuResult *gpu = gpu_result_new("G");
+    for (int i = 0; i < 5; i++) {
+        GpuCase failed = {.name = g_strdup_printf("case-%d", i), .outcome = g_strdup("hung")};
+        g_array_append_val(gpu->cases, failed);
+    }
+    GpuCase slow = {.name = g_strdup("timed"), .passed = true, .milliseconds = 1000, .blas_milliseconds = 4.3};
+    g_array_append_val(gpu->cases, slow);
+    Terminal terminal = terminal_new(&plain);
+    text_gpu(&terminal, gpu);
+    gpu_result_free(gpu);
+    g_autofree char *text = terminal_finish(&terminal);
+    ck_assert_str_eq(text, "On the GPU (G): 1 of 6 passed\n"
+                           "  ✗ case-0    hung (and 4 more like it)\n"
+                           "  ✓ timed     1000.00 ms, 0.0043× cuBLAS's speed\n");
+}
+END_TEST
+
 START_TEST(fixes_appear_only_when_asked_for)
 {
     g_autoptr(Result) result = sample_result();
@@ -325,6 +343,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_large_picture_shows_the_part_with_the_fault);
     tcase_add_loop_test(tests, fixes_appear_only_when_asked_for, 0, 3);
     tcase_add_loop_test(tests, every_lost_point_is_listed_once, 0, 3);
+    tcase_add_test(tests, gpu_failures_that_are_alike_share_a_row);
     tcase_add_test(tests, json_follows_the_contract);
     tcase_add_test(tests, an_unsupported_submission_has_no_score);
     tcase_add_loop_test(tests, each_feedback_level_adds_to_the_last, FEEDBACK_SCORE, FEEDBACK_FIXES + 1);
