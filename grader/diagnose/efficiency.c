@@ -3,7 +3,7 @@
 #include "diagnose/kernel.h"
 
 enum {
-    FEWEST_REQUESTS = 64,
+    FEWEST_REQUESTS = 16,
     SCATTERED_SECTORS = 12, // for each request; neighbouring floats take 4
     WASTE_FACTOR = 4,
     CONFLICTS_PER_REQUEST = 2,

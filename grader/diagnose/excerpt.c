@@ -98,6 +98,25 @@ Excerpt excerpt_call(const Subject *subject, const RuntimeCall *call, int frame)
     return open < 0 ? excerpt_statement(subject, call->stack[frame]) : excerpt_of(code, syntax_operand(code, open));
 }
 
+Excerpt excerpt_host_loop(const Subject *subject, const RuntimeCall *call)
+{
+    Excerpt loop = not_found(subject, (Location){0});
+    for (int frame = 0; call && frame < CALL_STACK_DEPTH && call->stack[frame].line && span_is_empty(loop.span);
+         frame++) {
+        const Code *code = subject_code(subject, call->stack[frame]);
+        loop = excerpt_of(code,
+                          syntax_statement(code, syntax_enclosing_loop(code, code_token_at(code, call->stack[frame]))));
+    }
+    return loop;
+}
+
+Excerpt excerpt_outermost(const Subject *subject, const RuntimeCall *call)
+{
+    int frame = 0;
+    while (call && frame + 1 < CALL_STACK_DEPTH && call->stack[frame + 1].line) frame++;
+    return excerpt_call(subject, call, frame);
+}
+
 // Which parameter of the function around it an excerpt is, or -1.
 static int parameter_index(Excerpt excerpt)
 {
@@ -202,14 +221,30 @@ Excerpt excerpt_launch_size(const Subject *subject, const LaunchRecord *launch, 
     return computed.span.end - computed.span.first > 2 ? computed : own;
 }
 
+// Where a helper returns what it allocated, the variable that its caller keeps that in.
+static Excerpt follow_returned(const Subject *subject, const RuntimeCall *call, Excerpt name)
+{
+    for (int frame = 1; call && frame < CALL_STACK_DEPTH && call->stack[frame].line; frame++) {
+        Excerpt caller = excerpt_call(subject, call, frame);
+        if (token_is(caller.code, caller.span.first - 1, "=") &&
+            token_is_identifier(caller.code, caller.span.first - 2) &&
+            span_find(caller.code, syntax_statement(caller.code, caller.span.first), "cudaError_t") < 0 &&
+            sole_name(name) >= 0 && parameter_index(name) < 0 && location_same_line(name.at, call->stack[frame - 1]))
+            name = excerpt_of(caller.code, syntax_operand(caller.code, caller.span.first - 2));
+    }
+    return name;
+}
+
 const char *say_host_object(const Subject *subject, int object)
 {
     const AllocationRecord *allocation = run_allocation(subject->run, object);
     if (!allocation) return "the buffer";
-    Excerpt name = excerpt_argument(subject, subject_call(subject, allocation->allocated_by), ARGUMENT_DESTINATION);
+    const RuntimeCall *call = subject_call(subject, allocation->allocated_by);
+    Excerpt name = excerpt_argument(subject, call, ARGUMENT_DESTINATION);
     if (token_is(name.code, name.span.first, "&")) name.span.first++;
     const char *variable = allocation->info.variable.name;
-    return say_quoted(subject, name, variable ? say(subject, "`%s`", variable) : "the buffer");
+    return say_quoted(subject, follow_returned(subject, call, name),
+                      variable ? say(subject, "`%s`", variable) : "the buffer");
 }
 
 const char *say_object(const Subject *subject, const ObjectInfo *object)
@@ -246,7 +281,7 @@ void label_origin(const Subject *subject, Finding *finding, const ObjectInfo *ob
 {
     const AllocationRecord *allocation = object->is_allocation ? run_allocation(subject->run, object->id) : NULL;
     if (allocation)
-        add_label(finding, excerpt_call(subject, subject_call(subject, allocation->allocated_by), 0), "%s", text);
+        add_label(finding, excerpt_outermost(subject, subject_call(subject, allocation->allocated_by)), "%s", text);
     else
         add_label(finding, excerpt_name(subject, object->variable.at, object->variable.name), "%s", text);
 }

@@ -18,6 +18,10 @@ typedef enum { ARGUMENT_DESTINATION, ARGUMENT_SOURCE, ARGUMENT_SIZE, ARGUMENT_DI
 
 // The call or launch as written; `frame` counts callers outwards.
 Excerpt excerpt_call(const Subject *subject, const RuntimeCall *call, int frame);
+// The same in the outermost frame, which tells apart the calls that one helper makes.
+Excerpt excerpt_outermost(const Subject *subject, const RuntimeCall *call);
+// The head of the host loop that repeats a call; its span is empty if there is none.
+Excerpt excerpt_host_loop(const Subject *subject, const RuntimeCall *call);
 // An argument of a runtime call. One that a helper only passes on is followed to the helper's caller.
 Excerpt excerpt_argument(const Subject *subject, const RuntimeCall *call, ArgumentRole role);
 // A part of a launch's <<<>>>, or an argument of its kernel.

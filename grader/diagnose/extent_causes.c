@@ -112,10 +112,7 @@ static Finding *blame_loose_guard(const Survey *survey, const AccessSite *site, 
 
 static Finding *blame_wrong_coordinate(const Survey *survey, const AccessSite *site, int side, int64_t bound)
 {
-    Excerpt where = excerpt_site(survey, site);
-    if (site->index.is_split) where = excerpt_statement(survey->subject, excerpt_atom(survey, &site->index.stride).at);
-    if (location_same_line(where.at, site->at)) where = excerpt_site(survey, site);
-    where = excerpt_or_caller(survey, site, where);
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_index(survey, site));
     Finding *finding =
         add_error(survey->subject, FINDING_INDEX_FORMULA, where, "%s picks the %s of %s, but it counts %s, and %s",
                   say_coordinate(survey, &site->index.at[side]), side_name(site, side), say_array(survey, site),
@@ -164,6 +161,12 @@ static Finding *check_overshoot(const Survey *survey, const AccessSite *site, in
 }
 
 // Too short
+
+// A comparison with a constant is about a tile, since a lab's sizes are not known when it is compiled.
+static bool walks_a_tile(const Guard *guard)
+{
+    return guard->bound.kind == ATOM_CONSTANT;
+}
 
 static Finding *blame_tight_guard(const Survey *survey, const AccessSite *site, int side, const Guard *guard,
                                   int64_t bound)
@@ -227,12 +230,26 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
     return finding;
 }
 
+static bool is_used_in_tile(const Survey *survey, const Atom *atom)
+{
+    FOR_EACH_SITE (site, survey)
+        for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN && site->object->space == PTX_SHARED;
+             at++)
+            for (int i = 0; i < at->count; i++)
+                if (g_strcmp0(at->parts[i].atom.name, atom->name) == 0) return true;
+    return false;
+}
+
 static Finding *blame_fixed_tile(const Survey *survey, const AccessSite *site, int side, int64_t reach,
                                  const Guard *loop)
 {
     const Coordinate *coordinate = &site->index.at[side];
-    Excerpt where = coordinate->count == 1 ? excerpt_or_caller(survey, site, excerpt_site(survey, site))
-                                           : excerpt_coordinate(survey, site, coordinate);
+    // A name for the bare position in the tile is right in itself, and serves the tile too.
+    const Atom *finest = &coordinate->parts[0].atom;
+    bool is_bare = coordinate->count == 1 && finest->named_by == coordinate->variable;
+    Excerpt where = is_bare && is_used_in_tile(survey, finest)
+                        ? excerpt_or_caller(survey, site, excerpt_site(survey, site))
+                        : excerpt_coordinate(survey, site, coordinate);
     Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
                                  "the %s of %s, %s, never depends on %s, so it stays below %s while %s",
                                  side_name(site, side), say_array(survey, site), say_coordinate(survey, coordinate),
@@ -247,14 +264,15 @@ static Finding *blame_fixed_tile(const Survey *survey, const AccessSite *site, i
 // A loop around the access whose counter the index ignores.
 static const Guard *find_ignored_loop(const Survey *survey, const AccessSite *site)
 {
-    if ((site->index.at[ROW].depends | site->index.at[COLUMN].depends) & DEPENDS_ON_LOOP && site->index.is_split) {
-        bool has_block = (site->index.at[ROW].depends | site->index.at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK;
-        if (!has_block) return NULL;
-    }
     const Guard *outermost = NULL;
     for (guint i = 0; i < site->index.guards->len; i++) {
         const Guard *guard = &g_array_index(site->index.guards, Guard, i);
-        if (guard->is_loop && guard->holds && is_plain_counter(&guard->subject) && controls(survey, guard, site))
+        bool is_used = false;
+        for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN; at++)
+            for (int part = 0; part < at->count; part++)
+                is_used |= at->parts[part].atom.identity == guard->subject.parts[0].atom.identity;
+        if (!is_used && guard->is_loop && guard->holds && is_plain_counter(&guard->subject) && !walks_a_tile(guard) &&
+            controls(survey, guard, site))
             outermost = guard;
     }
     return outermost;
@@ -271,7 +289,7 @@ static Finding *check_reach(const Survey *survey, const AccessSite *site, int si
     const Part *counter = coordinate_part(coordinate, ATOM_COUNTER);
     const Guard *own_loop = counter ? index_part_guard(&site->index, counter) : NULL,
                 *ignored = find_ignored_loop(survey, site);
-    if (own_loop && (!ignored || ignored == own_loop))
+    if (own_loop && !ignored && !walks_a_tile(own_loop))
         return blame_loop(survey, FINDING_WRONG_RESULT, own_loop,
                           say(survey->subject, "ends when %s has reached %s, but %s",
                               say_coordinate(survey, coordinate), say_number(survey->subject, reach - 1),
@@ -310,8 +328,7 @@ static Finding *check_shortfall(const Survey *survey, const AccessSite *site, in
     if (guard && bound < site->extent[side] && coordinate->offset == 0) {
         if (survey_vouches_for(survey, site, coordinate, bound))
             return blame_wrong_coordinate(survey, site, side, bound);
-        bool is_tile = guard->bound.kind == ATOM_CONSTANT && guard->bound.value == bound;
-        if (!is_tile) return blame_tight_guard(survey, site, side, guard, bound);
+        if (!walks_a_tile(guard)) return blame_tight_guard(survey, site, side, guard, bound);
     }
     return check_reach(survey, site, side, site->extent[side]);
 }

@@ -364,15 +364,27 @@ static void read_special(FormulaReader *reader, TraceId id, Formula *formula)
     set_atom(formula, atom);
 }
 
+// Whether the source assigns to a variable at a node's line, which it does not to a helper's parameter.
+static bool is_written_out(const FormulaReader *reader, const TraceNode *node)
+{
+    const Code *code = subject_code(reader->subject, node->at);
+    Span line = code_line(code, node->at.line);
+    for (int i = line.first; node->name && i < line.end; i++)
+        if (token_is(code, i, node->name) && token_is_any(code, i + 1, "= += {")) return true;
+    return false;
+}
+
 static void name_formula(FormulaReader *reader, TraceId id, Formula *formula)
 {
+    const TraceNode *node = node_at(reader, id);
     Term *term = formula->terms;
-    if (formula->count == 1 && term->scale_count == !term->index.kind) {
-        Atom *atom = term->index.kind ? &term->index : term->scales;
-        if (!atom->name) atom->name = node_at(reader, id)->name;
+    Atom *atom = term->index.kind ? &term->index : term->scales;
+    if (formula->count == 1 && term->scale_count == !term->index.kind && !atom->name) {
+        atom->name = node->name;
+        atom->named_by = id;
     }
     void *signature = GSIZE_TO_POINTER(formula_signature(formula));
-    if (signature && !g_hash_table_contains(reader->variables, signature))
+    if (signature && (!g_hash_table_contains(reader->variables, signature) || is_written_out(reader, node)))
         g_hash_table_insert(reader->variables, signature, GUINT_TO_POINTER(id));
 }
 
@@ -471,6 +483,7 @@ static void read_node(FormulaReader *reader, TraceId id, Formula *formula)
 void formula_read(FormulaReader *reader, TraceId node, Formula *formula)
 {
     reader->visits = 0;
+    g_hash_table_remove_all(reader->variables);
     read_node(reader, node, formula);
 }
 
@@ -478,7 +491,7 @@ void formula_read_difference(FormulaReader *reader, TraceId comparison, Formula 
 {
     Formula right;
     formula_read(reader, node_at(reader, comparison)->inputs[0], formula);
-    formula_read(reader, node_at(reader, comparison)->inputs[1], &right);
+    read_node(reader, node_at(reader, comparison)->inputs[1], &right);
     if (!add(formula, &right, true)) set_irregular(reader, formula, ATOM_OPAQUE, comparison, ~0U);
     mark_used(formula, comparison);
 }

@@ -36,7 +36,8 @@ typedef struct {
     TraceId source;    // its own node; for a quotient or a remainder, the dividend's
     TraceId use;       // the first arithmetic on it, or 0
     const char *name;  // the first variable that holds just this
-    int64_t own_step;  // of a counter, unless its first value varies
+    TraceId named_by;
+    int64_t own_step; // of a counter, unless its first value varies
 } Atom;
 
 enum { TERM_MAX_SCALES = 5, FORMULA_MAX_TERMS = 12 };
@@ -62,7 +63,7 @@ void formula_reader_free(FormulaReader *reader);
 void formula_read(FormulaReader *reader, TraceId node, Formula *formula);
 // The left side of a comparison minus its right.
 void formula_read_difference(FormulaReader *reader, TraceId comparison, Formula *formula);
-// The assignment to the first variable, of all that were read, whose value has this signature; or 0.
+// The assignment to the outermost variable, in the formula just read, whose value has this signature; or 0.
 TraceId formula_variable(const FormulaReader *reader, uint64_t signature);
 
 int64_t term_coefficient(const Term *term);

@@ -12,6 +12,8 @@ void explain_leaks(const Subject *subject, Severity severity);
 
 // transfers.c: copies and pointer offsets that succeed but move the wrong bytes.
 void explain_transfers(const Subject *subject);
+// For a whole program that fails with no fault: results that stayed on the device.
+void explain_uncopied_results(const Subject *subject);
 // For a whole program that succeeds, or fails for no known cause: bytes that were moved or computed in vain.
 void note_wasted_bytes(const Subject *subject);
 // The size of a copy or an allocation, at the place where a mistake in it would have been made.

@@ -32,6 +32,16 @@ static void explain_array_overrun(const Subject *subject, const Evidence *eviden
     finding_help(finding, "compare the index and the loop's bound with this array's own rows and columns");
 }
 
+// The C library blocks signals while it starts a program, so the run cannot say where that was.
+static Excerpt excerpt_likely_forbidden(const Subject *subject)
+{
+    const Code *code = subject_code(subject, (Location){0});
+    for (int i = 0; i < code->count; i++)
+        if (token_is_any(code, i, "system popen posix_spawn") && token_is(code, i + 1, "("))
+            return excerpt_of(code, syntax_operand(code, i));
+    return (Excerpt){.code = code};
+}
+
 static void explain_stop(const Subject *subject, const Evidence *evidence)
 {
     Excerpt where = excerpt_statement(subject, evidence->site.at);
@@ -52,9 +62,11 @@ static void explain_stop(const Subject *subject, const Evidence *evidence)
                      "check that each loop moves towards its end; if the work is just large, use smaller sizes");
         break;
     case EVIDENCE_FORBIDDEN_CALL:
+        if (!where.at.line) where = excerpt_likely_forbidden(subject);
         finding =
             add_error(subject, FINDING_FORBIDDEN_CALL, where, "the program makes %s, which the sandbox does not allow",
-                      evidence->text ? say(subject, "the system call `%s`", evidence->text) : "a system call");
+                      evidence->text ? say(subject, "the system call `%s`", evidence->text)
+                                     : "a system call to start a program or reach outside");
         finding_help(finding,
                      "remove it: a submission may compute and print, but not start programs or use the network");
         break;

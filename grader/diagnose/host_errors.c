@@ -57,17 +57,33 @@ void explain_injections(const Subject *subject)
                               : "test what each call returns, and return the first error at once");
 }
 
+// The first launch of a program that has neither of the two calls which report a refused one.
+static const RuntimeCall *find_unchecked_launch(const Subject *subject)
+{
+    for (guint i = 0; i < subject->diagnosis->codes->len; i++) {
+        const Code *code = subject->diagnosis->codes->pdata[i];
+        Span all = {0, code->count};
+        if (span_find(code, all, "cudaGetLastError") >= 0 || span_find(code, all, "cudaPeekAtLastError") >= 0)
+            return NULL;
+    }
+    const LaunchRecord *first = subject_launch(subject, 0);
+    return first ? subject_call(subject, first->call) : NULL;
+}
+
 void warn_of_ignored_errors(const Subject *subject)
 {
     const Evidence *evidence = evidence_find(subject->run->evidence, EVIDENCE_IGNORED_ERROR);
-    const RuntimeCall *call = evidence ? subject_call(subject, evidence->call) : NULL;
-    if (!call) return;
-    bool is_launch = call->kind == CALL_LAUNCH;
+    const RuntimeCall *call = evidence ? subject_call(subject, evidence->call) : find_unchecked_launch(subject);
+    bool is_launch = call && call->kind == CALL_LAUNCH;
+    // Beside an error, only a launch that really failed unseen is worth a word of its own.
+    if (!call || (findings_have_error(subject->diagnosis->findings) && !(evidence && is_launch))) return;
     Excerpt where = excerpt_call(subject, call, 0);
-    Finding *finding = finding_new(FINDING_UNCHECKED_ERROR, SEVERITY_WARNING, where.at,
-                                   "this %s fails with `%s`, and the program never notices",
-                                   is_launch ? "launch" : say(subject, "`%s`", call->name), evidence->text);
-    add_label(add_finding(subject, finding), where, "the error is lost here");
+    const char *message = evidence ? say(subject, "this %s fails with `%s`, and the program never notices",
+                                         is_launch ? "launch" : say(subject, "`%s`", call->name), evidence->text)
+                                   : "if this launch were refused, the program would never notice";
+    Finding *finding =
+        add_finding(subject, finding_new(FINDING_UNCHECKED_ERROR, SEVERITY_WARNING, where.at, "%s", message));
+    add_label(finding, where, evidence ? "the error is lost here" : "nothing asks for this launch's error");
     finding_help(finding, is_launch
                               ? "ask `cudaGetLastError()` after each launch, and stop if it is not `cudaSuccess`"
                               : "test what each CUDA call returns, and print `cudaGetErrorString()` of any error");

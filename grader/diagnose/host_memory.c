@@ -269,12 +269,15 @@ void explain_memory_calls(const Subject *subject)
     }
 }
 
-// The outermost frame tells apart the buffers that one helper allocates.
-static Excerpt excerpt_outermost(const Subject *subject, const RuntimeCall *call)
+// Whether the line that made a leaked buffer, perhaps in a helper, also made one that was freed.
+static bool has_freed_sibling(const Subject *subject, const RuntimeCall *call)
 {
-    int frame = 0;
-    while (call && frame + 1 < CALL_STACK_DEPTH && call->stack[frame + 1].line) frame++;
-    return excerpt_call(subject, call, frame);
+    for (guint i = 0; call && i < subject->run->allocations->len; i++) {
+        const AllocationRecord *allocation = &g_array_index(subject->run->allocations, AllocationRecord, i);
+        const RuntimeCall *maker = subject_call(subject, allocation->allocated_by);
+        if (maker && allocation->freed_by >= 0 && location_same_line(maker->stack[0], call->stack[0])) return true;
+    }
+    return false;
 }
 
 void explain_leaks(const Subject *subject, Severity severity)
@@ -283,7 +286,8 @@ void explain_leaks(const Subject *subject, Severity severity)
     FOR_EACH_EVIDENCE (evidence, subject->run) {
         if (evidence->kind != EVIDENCE_LEAK) continue;
         const RuntimeCall *call = subject_call(subject, evidence->call);
-        Excerpt where = excerpt_outermost(subject, call);
+        Excerpt where =
+            has_freed_sibling(subject, call) ? excerpt_outermost(subject, call) : excerpt_call(subject, call, 0);
         if (!finding) {
             finding = add_finding(subject, finding_new(FINDING_LEAK, severity, where.at, "%s is never freed",
                                                        say_host_object(subject, evidence->object.id)));

@@ -82,7 +82,10 @@ static Finding *blame_scaled_thread(const Survey *survey, const AccessSite *site
         bool is_swapped = block && block->step == 1 && part->scale.kind == ATOM_BLOCK_SIZE;
         if (!is_twice && !is_swapped) continue;
 
-        Excerpt where = excerpt_atom(survey, &part->atom);
+        Excerpt where = part->atom.name && is_twice &&
+                                g_strcmp0(part->atom.name, find_part(coordinate, ATOM_THREAD, axis)->atom.name) != 0
+                            ? excerpt_alias(survey, &part->atom)
+                            : excerpt_part(survey, coordinate, &part->atom);
         const char *name = say_coordinate(survey, coordinate);
         Finding *finding =
             is_twice ? add_error(survey->subject, FINDING_INDEX_FORMULA, where,
@@ -117,7 +120,7 @@ static Finding *blame_step(const Survey *survey, const Coordinate *coordinate, c
     const char *unit = is_block   ? "block"
                        : is_round ? "round of the loop"
                                   : say(subject, "value of %s", say_atom(survey, &part->atom));
-    Excerpt where = excerpt_atom(survey, part->scale.kind ? &part->scale : &part->atom);
+    Excerpt where = excerpt_part(survey, coordinate, part->scale.kind ? &part->scale : &part->atom);
     if (is_round && !part->scale.kind && coordinate->offset == 0 && !part->atom.use)
         where = excerpt_statement(subject, trace_node(survey->trace, part->atom.source)->at);
     Finding *finding = add_error(
@@ -173,7 +176,7 @@ static Finding *check_start(const Survey *survey, const AccessSite *site, const 
         return blame_loop(survey, FINDING_WRONG_RESULT, loop,
                           say(survey->subject, "starts at %s, so it misses the start of %s",
                               say_number(survey->subject, coordinate->offset), say_array(survey, site)));
-    const TraceNode *variable = trace_node(survey->trace, formula_variable(survey->reader, coordinate->signature));
+    const TraceNode *variable = trace_node(survey->trace, coordinate->variable);
     Excerpt where = variable->name && trace_integer(variable) == coordinate->value
                         ? excerpt_coordinate(survey, site, coordinate)
                         : excerpt_site(survey, site);
@@ -233,16 +236,16 @@ static Finding *check_shared_index(const Survey *survey, const AccessSite *site,
         if (!twin) continue;
         int side = belonging(&at[ROW], &part->atom, ROW) < belonging(&at[COLUMN], &twin->atom, COLUMN) ? ROW : COLUMN;
         const Atom *atom = side == ROW ? &part->atom : &twin->atom, *other = side == ROW ? &twin->atom : &part->atom;
-        Excerpt where = is_diagonal ? excerpt_site(survey, site) : excerpt_atom(survey, atom);
-        if (is_misnamed(survey, atom, other))
-            where = excerpt_name(survey->subject, trace_node(survey->trace, atom->source)->at, atom->name);
+        Excerpt where = is_diagonal ? excerpt_site(survey, site) : excerpt_part(survey, &at[side], atom);
+        if (is_misnamed(survey, atom, other)) where = excerpt_alias(survey, atom);
         Finding *finding =
             add_error(survey->subject, FINDING_INDEX_FORMULA, where,
                       "the row and the column of %s both follow %s, so only a diagonal of its cells is %s",
                       say_array(survey, site), say_atom(survey, atom), site->writes ? "written" : "read");
         add_label(finding, where, "this goes into the %s", side_name(site, side));
         if (!is_diagonal)
-            add_label(finding, excerpt_atom(survey, other), "and so does this, into the %s", side_name(site, !side));
+            add_label(finding, excerpt_part(survey, &at[!side], other), "and so does this, into the %s",
+                      side_name(site, !side));
         finding_help(finding, "the row and the column need an axis each: one follows x, and the other y");
         *flawed = is_diagonal ? NULL : &at[side];
         return finding;
@@ -254,9 +257,10 @@ static Finding *check_shared_index(const Survey *survey, const AccessSite *site,
 static int side_lacking(const AccessSite *site, bool is_block, int axis)
 {
     unsigned partner = (is_block ? DEPENDS_ON_THREAD : DEPENDS_ON_BLOCK) << axis;
-    for (int side = ROW; side <= COLUMN; side++)
-        if (site->index.at[side].depends & partner) return side;
-    return -1;
+    const Coordinate *at = site->index.at;
+    if (is_block && at[ROW].depends & DEPENDS_ON_ANY_BLOCK && at[COLUMN].depends & 7 * DEPENDS_ON_THREAD) return COLUMN;
+    if (is_block && at[COLUMN].depends & DEPENDS_ON_ANY_BLOCK && at[ROW].depends & 7 * DEPENDS_ON_THREAD) return ROW;
+    return at[ROW].depends & partner ? ROW : at[COLUMN].depends & partner ? COLUMN : -1;
 }
 
 static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, const Coordinate **flawed)
@@ -279,7 +283,11 @@ static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, 
                 site->index.at[side].parts[0].step == 1)
                 continue;
             *flawed = &site->index.at[side];
-            Excerpt where = excerpt_coordinate(survey, site, *flawed);
+            const Part *finest = (*flawed)->parts;
+            bool is_misread = !is_block && (*flawed)->count > 1 && finest->atom.kind == ATOM_BLOCK &&
+                              finest->atom.name && g_strcmp0(finest->atom.name, finest[1].atom.name) != 0;
+            Excerpt where =
+                is_misread ? excerpt_alias(survey, &finest->atom) : excerpt_coordinate(survey, site, *flawed);
             const char *unit = is_block ? "block" : "thread";
             Finding *finding = add_error(
                 survey->subject, FINDING_INDEX_FORMULA, where,
@@ -332,10 +340,29 @@ static void check_site(const Survey *survey, AccessSite *site)
     if (!first->help) finding_help(first, global_position_help);
 }
 
+// Threads that write one value to one cell do no harm, unless other cells are left out for it.
+static bool repeats_and_skips(const Survey *survey, const AccessSite *site)
+{
+    if (!site->writes || !site->has_shape || site->object->space != PTX_GLOBAL ||
+        !object_has_collision(survey->subject->run, site->object->id) || !survey_is_only_formula(survey, site))
+        return false;
+    for (int side = site->index.is_split ? ROW : COLUMN; side <= COLUMN; side++) {
+        const Coordinate *coordinate = &site->index.at[side];
+        int64_t reach = coordinate_reach(survey, site, coordinate), bound = site->extent[side];
+        index_guard(survey, &site->index, coordinate, &bound);
+        bool is_doubled =
+            coordinate->count > 1 && coordinate->parts[0].atom.identity == coordinate->parts[1].atom.identity;
+        if (is_doubled || (coordinate->count && reach > 0 && reach < bound)) return true;
+    }
+    return false;
+}
+
 void explain_coordinates(const Survey *survey)
 {
     FOR_EACH_SITE (site, survey) {
-        if (site->is_explained || site->object->space == PTX_LOCAL || !site_is_suspect(survey, site)) continue;
+        if (site->is_explained || site->object->space == PTX_LOCAL ||
+            !(site_is_suspect(survey, site) || repeats_and_skips(survey, site)))
+            continue;
         if (site->object->space != PTX_SHARED ||
             (site->writes && object_has_collision(survey->subject->run, site->object->id)))
             check_site(survey, site);
@@ -447,7 +474,7 @@ static Finding *check_swapped(const Survey *survey, const AccessSite *site)
         index_guard(survey, &site->index, &at[ROW], &bound) ||
         (site->has_layout && (at[ROW].depends | at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK))
         return NULL;
-    Excerpt where = excerpt_statement(survey->subject, excerpt_atom(survey, &site->index.stride).at);
+    Excerpt where = excerpt_index(survey, site);
     Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
                                  "row and column are swapped: %s is multiplied by %s, which is its own range",
                                  say_coordinate(survey, &at[ROW]), say_factor(survey, &site->index.stride));
@@ -458,15 +485,50 @@ static Finding *check_swapped(const Survey *survey, const AccessSite *site)
     return finding;
 }
 
+// Whether, in every case of the lab, the grid is sized for this coordinate to walk one side of the site's array.
+static bool grid_follows(const Survey *survey, const AccessSite *site, const Coordinate *coordinate, int side)
+{
+    const Attempt *attempt = survey->subject->diagnosis->attempt;
+    const Part *block = coordinate_part(coordinate, ATOM_BLOCK);
+    if (!block || !site->has_layout) return false;
+    for (const CaseAttempt *tried = attempt->cases; tried < attempt->cases + attempt->lab->case_count; tried++) {
+        if (!tried->run || tried->run->launches->len == 0) continue;
+        const LaunchRecord *launch = &g_array_index(tried->run->launches, LaunchRecord, 0);
+        const MatrixShape *shape = &tried->lab_case->shapes[site->layout.parameter];
+        int64_t step =
+            block->scale.kind == ATOM_BLOCK_SIZE ? dim3_along(launch->block, block->scale.which) : block->step;
+        int64_t spare = step * dim3_along(launch->grid, block->atom.which) - (side == ROW ? shape->rows : shape->cols);
+        if (spare < 0 || spare > step) return false;
+    }
+    return true;
+}
+
+// The guards suit the array turned round, and something else confirms that it is not they that are swapped.
+static Finding *check_exchanged(const Survey *survey, const AccessSite *site, int64_t rows, int64_t cols)
+{
+    const Coordinate *at = site->index.at;
+    if (rows == cols || rows != site->extent[COLUMN] || cols != site->extent[ROW]) return NULL;
+    if (!survey_vouches_for(survey, site, &at[ROW], rows) && !survey_vouches_for(survey, site, &at[COLUMN], cols) &&
+        !grid_follows(survey, site, &at[ROW], COLUMN) && !grid_follows(survey, site, &at[COLUMN], ROW))
+        return NULL;
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_index(survey, site));
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "row and column are swapped: %s counts the %s of %s, but is used as its row",
+                                 say_coordinate(survey, &at[ROW]), say_count(survey->subject, rows, "column"),
+                                 say_array(survey, site));
+    add_label(finding, where, "the column is multiplied, and the row is added");
+    finding_help(finding, "multiply the row by the number of columns, and add the column");
+    return finding;
+}
+
 static Finding *check_stride(const Survey *survey, const AccessSite *site)
 {
     const Index *index = &site->index;
-    if (!site->has_shape || index->row_step == site->pitch) return NULL;
-    int64_t rows = 0, cols = 0;
-    const Guard *row_guard = index_guard(survey, index, &index->at[ROW], &rows),
-                *guard = index_guard(survey, index, &index->at[COLUMN], &cols);
-    bool is_transposed =
-        row_guard && guard && rows == site->extent[COLUMN] && cols == site->extent[ROW] && index->row_step == cols;
+    if (!site->has_shape) return NULL;
+    int64_t rows = coordinate_bound(survey, site, ROW), cols = coordinate_bound(survey, site, COLUMN), bound;
+    if (index->row_step == site->pitch) return check_exchanged(survey, site, rows, cols);
+    const Guard *guard = index_guard(survey, index, &index->at[COLUMN], &bound);
+    bool is_transposed = rows == site->extent[COLUMN] && cols == site->extent[ROW] && index->row_step == cols;
     bool is_pitched = site->pitch != site->extent[COLUMN];
     if (index->stride.kind == ATOM_PARAMETER && !serves_well(survey, &index->stride) &&
         (is_pitched || (guard && is_same_parameter(survey, &guard->bound, &index->stride)))) {

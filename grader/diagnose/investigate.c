@@ -33,9 +33,13 @@ static bool is_symptom(const Evidence *evidence)
 
 bool has_kernel_symptom(const Subject *subject)
 {
-    if (subject->run->counts.threads == 0) return false;
+    if (subject->run->counts.threads == 0 || evidence_find(subject->run->evidence, EVIDENCE_HOST_POINTER_ARGUMENT))
+        return false;
     FOR_EACH_EVIDENCE (evidence, subject->run)
-        if (is_symptom(evidence) || (evidence->kind == EVIDENCE_UNWRITTEN_COPY && !subject->tried)) return true;
+        if (is_symptom(evidence) ||
+            (!subject->tried && (evidence->kind == EVIDENCE_UNWRITTEN_COPY ||
+                                 (evidence->kind == EVIDENCE_SAME_VALUE_RACE && evidence->object.space == PTX_GLOBAL))))
+            return true;
     return subject_failed(subject);
 }
 

@@ -112,9 +112,13 @@ static bool explain_unwritten_results(const Subject *subject)
 
 static void explain_failure(const Subject *subject, const Trace *trace)
 {
-    if (!subject_failed(subject) || findings_have_error(subject->diagnosis->findings)) return;
-    explain_transfers(subject);
-    if (find_spoiler(subject) || explain_unwritten_results(subject)) return;
+    if (!subject_failed(subject)) return;
+    bool has_fault = false;
+    FOR_EACH_EVIDENCE (evidence, subject->run)
+        has_fault |= evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH;
+    if (!has_fault && !FIND_ERROR(subject, FINDING_GRID_TOO_SMALL, FINDING_CRASH)) explain_uncopied_results(subject);
+    if (findings_have_error(subject->diagnosis->findings)) return;
+    if (explain_unwritten_results(subject)) return;
     const Evidence *crash = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt line = excerpt_statement(subject, crash ? crash->site.at : (Location){0});
     bool gave_up = !crash || (crash->amount == SIGABRT && span_find(line.code, line.span, "assert") >= 0 &&
@@ -130,6 +134,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(result->submission, NULL);
     const Subject *subject = &(Subject){diagnosis, run, NULL};
     explain_launches(subject);
+    explain_transfers(subject);
     explain_memory_calls(subject);
     explain_ending(subject);
     explain_kernel_faults(subject);

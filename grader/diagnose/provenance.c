@@ -109,6 +109,15 @@ static Excerpt excerpt_node(const Inquiry *inquiry, TraceId id)
     return excerpt_statement(inquiry->subject, trace_node(inquiry->survey->trace, id)->at);
 }
 
+// The last thing that was done to the element's value.
+static Excerpt excerpt_computation(const Inquiry *inquiry)
+{
+    const Slice *slice = &inquiry->slice;
+    return excerpt_node(inquiry, slice->arithmetic     ? slice->arithmetic
+                                 : slice->shared_store ? slice->shared_store
+                                                       : inquiry->store_id);
+}
+
 // Whether an access like `example`, in its block or its thread alone, ever read an input element.
 static bool was_read(const Inquiry *inquiry, TraceId example, bool by_its_thread, InputCell cell)
 {
@@ -225,9 +234,7 @@ static Finding *blame_lost_sum(const Inquiry *inquiry)
     const TraceNode *start = trace_node(inquiry->survey->trace, inquiry->slice.start);
     Excerpt reset = excerpt_node(inquiry, inquiry->slice.start);
     bool is_reset = inquiry->slice.start && syntax_enclosing_loop(reset.code, reset.span.first) >= 0;
-    Excerpt where =
-        is_reset ? reset
-                 : excerpt_node(inquiry, inquiry->slice.arithmetic ? inquiry->slice.arithmetic : inquiry->store_id);
+    Excerpt where = is_reset ? reset : excerpt_computation(inquiry);
     Finding *finding =
         is_reset ? add_error(inquiry->subject, FINDING_WRONG_RESULT, where,
                              "`%s` starts again in each round of the loop, so only the last round's terms survive",
@@ -258,14 +265,37 @@ static TraceId last_combining_step(const Inquiry *inquiry)
     return node->kind == TRACE_LOAD ? node->inputs[1] : inquiry->slice.combining;
 }
 
+// How an input element got into a tile of the writer's block, with some load of the writer's from that tile.
+static bool find_staged(const Inquiry *inquiry, InputCell cell, Use *staged)
+{
+    const Trace *trace = inquiry->survey->trace;
+    *staged = (Use){0};
+    for (guint i = 0; i < trace->accesses->len && !staged->fetched_by; i++) {
+        TraceId id = g_array_index(trace->accesses, TraceId, i);
+        const TraceNode *node = trace_node(trace, id);
+        if (node->launch != inquiry->store->launch || node->block != inquiry->store->block) continue;
+        if (staged->load && node->kind == TRACE_LOAD && node->inputs[0] &&
+            node->object == trace_node(trace, staged->staged_by)->object)
+            staged->fetched_by = id;
+        if (staged->load || node->kind != TRACE_STORE) continue;
+        const Slice *slice = slice_of(inquiry->slicer, id);
+        const Use *only = slice->uses->len == 1 && slice->shared_store == id && !slice->arithmetic
+                              ? &g_array_index(slice->uses, Use, 0)
+                              : NULL;
+        if (only && cell_key(only->cell) == cell_key(cell)) *staged = (Use){cell, only->load, id, 0};
+    }
+    return staged->fetched_by != 0;
+}
+
 static Finding *explain_missing(const Inquiry *inquiry)
 {
     InputCell first = g_array_index(inquiry->missing, InputCell, 0),
               last = g_array_index(inquiry->missing, InputCell, inquiry->missing->len - 1);
     const Use *use = first_use(inquiry, first.input);
+    Use staged;
+    if (!use && inquiry->slice.product && find_staged(inquiry, first, &staged)) return blame_index(inquiry, &staged);
     if (!use) {
-        Excerpt where =
-            excerpt_node(inquiry, inquiry->slice.arithmetic ? inquiry->slice.arithmetic : inquiry->store_id);
+        Excerpt where = excerpt_computation(inquiry);
         Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "nothing from `%s` reaches %s",
                                      subject_parameter(inquiry->subject, first.input)->name, say_element_of(inquiry));
         add_label(finding, where, "its value comes from here");
@@ -379,12 +409,28 @@ static bool open_inquiry(Inquiry *inquiry)
     inquiry->slice = *slice_of(inquiry->slicer, inquiry->store_id);
     inquiry->slice.uses = g_array_copy(inquiry->slice.uses);
     compare_with_needs(inquiry);
-    if (inquiry->slice.is_partial && inquiry->extra->len == 0) return false;
+    return true;
+}
 
-    // A value from memory that holds no known input, such as a copy that the host rearranged, proves nothing.
-    const Use *unknown = first_use(inquiry, -1);
-    return !unknown || trace_node(inquiry->survey->trace, unknown->load)->object == inquiry->store->object ||
-           inquiry->extra->len;
+// A value from memory that holds no known input, such as a copy that the host rearranged, leaves the slice in doubt.
+// Zeros are padding, and the output's own first value is no input.
+static bool is_fully_known(const Inquiry *inquiry)
+{
+    for (guint i = 0; i < inquiry->slice.uses->len; i++) {
+        const Use *use = &g_array_index(inquiry->slice.uses, Use, i);
+        const TraceNode *load = trace_node(inquiry->survey->trace, use->load);
+        if (use->cell.input < 0 && load->value && load->object != inquiry->store->object) return false;
+    }
+    return !inquiry->slice.is_partial;
+}
+
+static void point_at_computation(const Inquiry *inquiry)
+{
+    Excerpt where =
+        inquiry->slice.product ? excerpt_node(inquiry, inquiry->slice.product) : excerpt_computation(inquiry);
+    Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "%s is wrong", say_element_of(inquiry));
+    add_label(finding, where, "its value comes from here");
+    finding_help(finding, "follow that element by hand: which thread computes it, and from what");
 }
 
 void explain_provenance(const Survey *survey, Finding *known_cause)
@@ -393,14 +439,19 @@ void explain_provenance(const Survey *survey, Finding *known_cause)
     g_autoptr(Slicer) slicer = slicer_new(subject, survey->trace);
     g_auto(Inquiry) inquiry = {.survey = survey, .subject = subject, .slicer = slicer};
     if (!open_inquiry(&inquiry)) return;
+    bool is_known = is_fully_known(&inquiry);
     if (known_cause) {
-        if (say_difference(&inquiry)) finding_note(known_cause, "%s", say_difference(&inquiry));
+        if ((is_known || inquiry.extra->len) && say_difference(&inquiry))
+            finding_note(known_cause, "%s", say_difference(&inquiry));
     } else if (inquiry.extra->len) {
         explain_extra(&inquiry);
-    } else if (!case_fault(subject->diagnosis->attempt, subject->run)) {
-        if (inquiry.missing->len)
-            explain_missing(&inquiry);
-        else
-            blame_arithmetic(&inquiry);
+    } else if (case_fault(subject->diagnosis->attempt, subject->run)) {
+        return;
+    } else if (!is_known) {
+        point_at_computation(&inquiry);
+    } else if (inquiry.missing->len) {
+        explain_missing(&inquiry);
+    } else {
+        blame_arithmetic(&inquiry);
     }
 }

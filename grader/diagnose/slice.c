@@ -123,7 +123,10 @@ static void follow(Slicer *slicer, TraceId id)
         is_untraced && (node->kind == TRACE_ATOMIC || (node->kind == TRACE_STORE && node->value));
     switch (node->kind) {
     case TRACE_LOAD: follow_load(slicer, id); return;
-    case TRACE_STORE: visit(slicer, node->inputs[1]); return;
+    case TRACE_STORE:
+        if (space_of(slicer, node) == PTX_SHARED) keep_first(&slicer->slice.shared_store, id);
+        visit(slicer, node->inputs[1]);
+        return;
     case TRACE_ATOMIC:
         keep_first(&slicer->slice.combining, id);
         visit(slicer, node->inputs[1]);

@@ -16,8 +16,9 @@ typedef struct {
     TraceId arithmetic, product;
     TraceId narrowing; // a conversion that loses the fraction or precision
     TraceId combining; // takes in another thread's partial result
-    TraceId start;     // gives a variable a constant
-    bool is_partial;   // some of it was computed by threads that were not traced
+    TraceId shared_store;
+    TraceId start;   // gives a variable a constant
+    bool is_partial; // some of it was computed by threads that were not traced
 } Slice;
 
 typedef struct Slicer Slicer;

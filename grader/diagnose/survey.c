@@ -33,17 +33,18 @@ static void add_term(Coordinate *coordinate, const Term *term, int64_t unit)
         step > 0 && step <= INT32_MAX && coefficient % unit == 0 && term->index.kind < ATOM_PRODUCT;
 }
 
-static void coordinate_from(const Formula *formula, int64_t unit, Coordinate *coordinate)
+static void coordinate_from(const Survey *survey, const Formula *formula, int64_t unit, Coordinate *coordinate)
 {
     *coordinate = (Coordinate){.is_regular = true};
     for (int i = 0; i < formula->count; i++) add_term(coordinate, &formula->terms[i], unit);
+    coordinate->variable = formula_variable(survey->reader, coordinate->signature);
 }
 
 void coordinate_of_dividend(const Survey *survey, const Atom *atom, Coordinate *dividend)
 {
     Formula formula;
     formula_read(survey->reader, atom->source, &formula);
-    coordinate_from(&formula, 1, dividend);
+    coordinate_from(survey, &formula, 1, dividend);
 }
 
 const Part *coordinate_part(const Coordinate *coordinate, AtomKind kind)
@@ -62,9 +63,9 @@ static void add_guard(const Survey *survey, GArray *guards, TraceId id, bool is_
     Formula difference;
     formula_read_difference(survey->reader, id, &difference);
     Guard guard = {.comparison = id, .is_loop = is_loop};
-    coordinate_from(&difference, 1, &guard.subject);
+    coordinate_from(survey, &difference, 1, &guard.subject);
     bool is_flipped = guard.subject.count && guard.subject.parts[0].step < 0;
-    if (is_flipped) coordinate_from(&difference, -1, &guard.subject);
+    if (is_flipped) coordinate_from(survey, &difference, -1, &guard.subject);
 
     // `<` and `>=` ask the same question, as do `<=` and `>`.
     bool is_strict = (mode == PTX_LT || mode == PTX_GE) != is_flipped;
@@ -253,7 +254,7 @@ static void read_index(const Survey *survey, const AccessSite *site, TraceId id,
     const TraceNode *node = trace_node(survey->trace, id);
     Formula formula;
     formula_read(survey->reader, node->inputs[0], &formula);
-    *index = (Index){.node = id, .at = {{.is_regular = true}, {.is_regular = true}}, .guards = read_guards(survey, id)};
+    *index = (Index){.node = id, .at = {{.is_regular = true}, {.is_regular = true}}};
     int64_t stride = choose_stride(survey, site, &formula, index);
     index->is_split = stride > 0;
     index->row_step = stride / site->element_size;
@@ -271,12 +272,15 @@ static void read_index(const Survey *survey, const AccessSite *site, TraceId id,
     Coordinate *column = &index->at[COLUMN];
     column->offset = (node->offset - index->start - index->at[ROW].value * stride) / site->element_size - column->value;
     column->value += column->offset;
+    for (int side = ROW; side <= COLUMN; side++)
+        index->at[side].variable = formula_variable(survey->reader, index->at[side].signature);
+    index->guards = read_guards(survey, id);
     rejoin(survey, index);
 }
 
 // Shapes
 
-static int64_t bound_or_reach(const Survey *survey, const AccessSite *site, int side)
+int64_t coordinate_bound(const Survey *survey, const AccessSite *site, int side)
 {
     int64_t bound = 0;
     const Coordinate *coordinate = &site->index.at[side];
@@ -299,8 +303,23 @@ static void shape_from_layout(const Survey *survey, AccessSite *site)
     int64_t rows = survey->subject->tried->lab_case->shapes[layout->parameter].rows;
     if (site->index.is_split && (!is_one_row || rows == 1))
         set_shape(site, rows, layout->cols, layout->pitch / layout->element_size);
-    else if (!site->index.is_split && (is_one_row || survey->subject->run->launch_count == 1))
+    else if (!site->index.is_split &&
+             (is_one_row ||
+              span_is_empty(
+                  excerpt_host_loop(survey->subject, subject_call(survey->subject, site->launch->call)).span)) &&
+             (is_one_row || survey->subject->run->launch_count == 1))
         set_shape(site, 1, is_one_row ? layout->cols : rows * layout->cols, 0);
+}
+
+static bool is_passed_in_pieces(const Subject *subject, int object)
+{
+    const LaunchRecord *launch;
+    for (int i = 0; (launch = subject_launch(subject, i)); i++)
+        for (guint j = 0; j < launch->arguments->len; j++) {
+            const Pointer *pointer = &g_array_index(launch->arguments, KernelArgument, j).pointer;
+            if (pointer->object == object && pointer->offset != 0) return true;
+        }
+    return false;
 }
 
 // With no lab to say, a shape counts only if it fills the object exactly.
@@ -309,12 +328,12 @@ static void infer_shape(const Survey *survey, AccessSite *site)
     const Index *index = &site->index;
     const AllocationRecord *allocation = run_allocation(survey->subject->run, site->object->id);
     int64_t size = (int64_t)site->object->size / site->element_size;
-    if (index->start != 0) return;
+    if (is_passed_in_pieces(survey->subject, site->object->id)) return;
     if (!index->is_split) {
         set_shape(site, 1, size, 0);
         return;
     }
-    int64_t rows = bound_or_reach(survey, site, ROW), cols = bound_or_reach(survey, site, COLUMN);
+    int64_t rows = coordinate_bound(survey, site, ROW), cols = coordinate_bound(survey, site, COLUMN);
     const RuntimeCall *maker = allocation ? subject_call(survey->subject, allocation->allocated_by) : NULL;
     if (allocation && allocation->pitch && maker) {
         int64_t pitch = (int64_t)allocation->pitch / site->element_size;
@@ -334,7 +353,7 @@ bool survey_vouches_for(const Survey *survey, const AccessSite *site, const Coor
             continue;
         for (int side = ROW; side <= COLUMN; side++)
             if (other->index.at[side].signature == coordinate->signature && other->extent[side] == bound &&
-                bound_or_reach(survey, other, side) == bound)
+                coordinate_bound(survey, other, side) == bound)
                 return true;
     }
     return false;

@@ -18,6 +18,7 @@ typedef struct {
     int count;
     int64_t offset, value;
     uint64_t signature;
+    TraceId variable; // the assignment that names it, or 0
     unsigned depends;
     bool is_regular; // it has only positive steps, and nothing opaque
 } Coordinate;
@@ -91,5 +92,7 @@ const Guard *index_part_guard(const Index *index, const Part *part);
 // How many values a part takes, and one more than the most that a coordinate can be. Each is 0 if it is not known.
 int64_t part_extent(const Survey *survey, const AccessSite *site, const Part *part);
 int64_t coordinate_reach(const Survey *survey, const AccessSite *site, const Coordinate *coordinate);
+// The bound that a guard sets on one side of a site's index, or else its reach.
+int64_t coordinate_bound(const Survey *survey, const AccessSite *site, int side);
 // Whether some other access is right to use this coordinate with this bound.
 bool survey_vouches_for(const Survey *survey, const AccessSite *site, const Coordinate *coordinate, int64_t bound);

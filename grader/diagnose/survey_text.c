@@ -67,7 +67,7 @@ static const char *terms_text(const Survey *survey, const Coordinate *coordinate
 
 static const char *variable_name(const Survey *survey, const Coordinate *coordinate)
 {
-    return trace_node(survey->trace, formula_variable(survey->reader, coordinate->signature))->name;
+    return trace_node(survey->trace, coordinate->variable)->name;
 }
 
 static const char *atom_text(const Survey *survey, const Atom *atom)
@@ -106,7 +106,7 @@ const char *say_factor(const Survey *survey, const Atom *atom)
 
 const char *say_coordinate(const Survey *survey, const Coordinate *coordinate)
 {
-    const TraceNode *variable = trace_node(survey->trace, formula_variable(survey->reader, coordinate->signature));
+    const TraceNode *variable = trace_node(survey->trace, coordinate->variable);
     bool is_whole = variable->name && (!coordinate->offset || coordinate_part(coordinate, ATOM_COUNTER) ||
                                        trace_integer(variable) == coordinate->value);
     return say(survey->subject, "`%s`", is_whole ? variable->name : terms_text(survey, coordinate));
@@ -134,20 +134,24 @@ Excerpt excerpt_site(const Survey *survey, const AccessSite *site)
     return excerpt_access(survey->subject, site->at, array_name(site), site->writes);
 }
 
+static Span find_atom(const Code *code, Span span, const Atom *atom)
+{
+    const char *built_in = built_in_name(atom->kind);
+    Span found = find_factor(code, span, atom->name);
+    for (int i = span.first; i < span.end && span_is_empty(found); i++)
+        if ((atom->name && token_is(code, i, atom->name)) ||
+            (built_in && token_is(code, i, built_in) && code_token(code, i + 2)->text[0] == "xyz"[atom->which]))
+            found = syntax_operand(code, i);
+    return found;
+}
+
 Excerpt excerpt_atom(const Survey *survey, const Atom *atom)
 {
     Location at = trace_node(survey->trace, atom->use ? atom->use : atom->source)->at;
     const Code *code = subject_code(survey->subject, at);
-    Span line = code_line(code, at.line), found = find_factor(code, line, atom->name);
-    const char *built_in = built_in_name(atom->kind);
-    int matches = 0;
-    if (span_is_empty(found) && is_struct_member(survey, atom))
-        for (int i = line.first; i < line.end; i++)
-            if (token_is(code, i, "*") && token_is(code, i + 2, ".") && !matches++) found = syntax_operand(code, i + 1);
-    for (int i = line.first; i < line.end && span_is_empty(found); i++)
-        if ((atom->name && token_is(code, i, atom->name)) ||
-            (built_in && token_is(code, i, built_in) && code_token(code, i + 2)->text[0] == "xyz"[atom->which]))
-            found = syntax_operand(code, i);
+    Span line = code_line(code, at.line), found = find_atom(code, line, atom);
+    for (int i = line.first; i < line.end && span_is_empty(found) && is_struct_member(survey, atom); i++)
+        if (token_is(code, i, "*") && token_is(code, i + 2, ".")) found = syntax_operand(code, i + 1);
     return span_is_empty(found) ? excerpt_statement(survey->subject, at) : excerpt_of(code, found);
 }
 
@@ -159,18 +163,53 @@ Excerpt excerpt_stride(const Survey *survey, const AccessSite *site)
                                                                                 : excerpt_of(access.code, inside);
 }
 
-Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
+Excerpt excerpt_index(const Survey *survey, const AccessSite *site)
 {
-    const TraceNode *variable = trace_node(survey->trace, formula_variable(survey->reader, coordinate->signature));
+    Location at = site->index.is_split ? excerpt_atom(survey, &site->index.stride).at : site->at;
+    return location_same_line(at, site->at) ? excerpt_site(survey, site) : excerpt_statement(survey->subject, at);
+}
+
+// What the source gives a variable at an assignment; for a bare call of a helper, what that returns.
+static Excerpt excerpt_assigned(const Survey *survey, TraceId id)
+{
+    const TraceNode *variable = trace_node(survey->trace, id);
     const Code *code = subject_code(survey->subject, variable->at);
     Span line = code_line(code, variable->at.line);
     Assignment assignment;
-    if (variable->name && syntax_last_assignment(code, variable->name, line.end, &assignment) &&
-        span_holds(line, assignment.name))
-        return excerpt_of(code, assignment.value);
-    if (coordinate->count > 1 && !location_same_line(excerpt_atom(survey, &coordinate->parts[0].atom).at, site->at))
-        return excerpt_statement(survey->subject, excerpt_atom(survey, &coordinate->parts[0].atom).at);
-    return excerpt_site(survey, site);
+    if (!variable->name || !syntax_last_assignment(code, variable->name, line.end, &assignment) ||
+        !span_holds(line, assignment.name))
+        return (Excerpt){.code = code};
+    Span value = assignment.value;
+    FunctionSyntax helper;
+    if (value.end == value.first + 3 && token_is(code, value.first + 1, "(") &&
+        syntax_function_named(code, code->tokens[value.first].text, &helper)) {
+        int keyword = span_find(code, (Span){helper.body, code->tokens[helper.body].partner}, "return");
+        if (keyword >= 0) value = (Span){keyword + 1, syntax_statement(code, keyword).end};
+    }
+    return excerpt_of(code, value);
+}
+
+Excerpt excerpt_alias(const Survey *survey, const Atom *atom)
+{
+    Excerpt value = excerpt_assigned(survey, atom->named_by);
+    return span_is_empty(value.span) ? excerpt_atom(survey, atom) : value;
+}
+
+// A compiler computes `blockIdx.y * 16` once for two lines, so the coordinate's own line is searched first.
+Excerpt excerpt_part(const Survey *survey, const Coordinate *coordinate, const Atom *atom)
+{
+    Excerpt value = excerpt_assigned(survey, coordinate->variable);
+    Span found = find_atom(value.code, value.span, atom);
+    return span_is_empty(found) ? excerpt_atom(survey, atom) : excerpt_of(value.code, found);
+}
+
+Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
+{
+    Excerpt value = excerpt_assigned(survey, coordinate->variable);
+    if (!span_is_empty(value.span)) return value;
+    Location use = coordinate->count ? trace_node(survey->trace, coordinate->parts[0].atom.use)->at : site->at;
+    return !use.line || location_same_line(use, site->at) ? excerpt_site(survey, site)
+                                                          : excerpt_statement(survey->subject, use);
 }
 
 static Span comparison_around(const Code *code, int operator)

@@ -19,6 +19,12 @@ void note_formula(const Survey *survey, Finding *finding, const AccessSite *site
 Excerpt excerpt_site(const Survey *survey, const AccessSite *site);
 // Where an atom is first used in arithmetic.
 Excerpt excerpt_atom(const Survey *survey, const Atom *atom);
+// The same for one of a coordinate's.
+Excerpt excerpt_part(const Survey *survey, const Coordinate *coordinate, const Atom *atom);
+// Where it gets a name of its own, as in `tx = threadIdx.x`.
+Excerpt excerpt_alias(const Survey *survey, const Atom *atom);
+// Where the row and the column are put together.
+Excerpt excerpt_index(const Survey *survey, const AccessSite *site);
 // The factor between rows, inside the access itself if it is written there.
 Excerpt excerpt_stride(const Survey *survey, const AccessSite *site);
 // The value given to a coordinate's variable, or else the access.

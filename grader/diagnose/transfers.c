@@ -55,7 +55,7 @@ Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call)
             return size;
     const AllocationRecord *allocation = run_allocation(subject->run, device_object_of(call));
     bool agrees_with_allocation =
-        !allocation || allocation->info.size == bytes_moved(call) || call->kind == CALL_ALLOCATE;
+        call->kind != CALL_ALLOCATE && (!allocation || allocation->info.size == bytes_moved(call));
     return agrees_with_allocation ? definition : size;
 }
 
@@ -73,19 +73,31 @@ static bool is_first_at_site(const Subject *subject, const RuntimeCall *call)
     return false;
 }
 
-// The head of the host loop that repeats a call; its span is empty if there is none.
-static Excerpt excerpt_host_loop(const Subject *subject, const RuntimeCall *call)
+static bool is_pinned(const Subject *subject, int object)
 {
-    Excerpt loop = {.code = subject_code(subject, call->stack[0])};
-    for (int frame = 0; frame < CALL_STACK_DEPTH && call->stack[frame].line && span_is_empty(loop.span); frame++) {
-        const Code *code = subject_code(subject, call->stack[frame]);
-        loop = excerpt_of(code,
-                          syntax_statement(code, syntax_enclosing_loop(code, code_token_at(code, call->stack[frame]))));
-    }
-    return loop;
+    const AllocationRecord *allocation = run_allocation(subject->run, object);
+    return allocation && allocation->is_pinned;
+}
+
+// With an `object` of 0, from any.
+static const RuntimeCall *last_download(const Subject *subject, int object)
+{
+    const RuntimeCall *last = NULL;
+    FOR_EACH_CALL (call, subject->run)
+        if (call->kind == CALL_COPY && call->from.object && !is_pinned(subject, call->from.object) &&
+            (!call->to.object || is_pinned(subject, call->to.object)) && (!object || call->from.object == object))
+            last = call;
+    return last;
 }
 
 // A lab's arrays
+
+static bool went_smoothly(const Subject *subject)
+{
+    FOR_EACH_CALL (call, subject->run)
+        if (call->error) return false;
+    return subject->run->end == RUN_RETURNED && subject->run->launch_count > 0;
+}
 
 static void blame_host_loop(const Subject *subject, const RuntimeCall *call, int parameter, int64_t rounds)
 {
@@ -159,9 +171,31 @@ static void check_lab_argument(const Subject *subject, const LaunchRecord *launc
     if (layout.count <= layout.cols || !is_launched_by_row(subject, layout.parameter)) return;
     if (ABS(step) != layout.pitch && (step || !may_stay))
         blame_step(subject, excerpt_kernel_argument(subject, launch, index), layout.parameter, step, "launch");
-    else if ((int64_t)subject->run->launch_count != layout.count / layout.cols)
+    else if ((int64_t)subject->run->launch_count != layout.count / layout.cols &&
+             (went_smoothly(subject) || (int64_t)subject->run->launch_count > layout.count / layout.cols))
         blame_host_loop(subject, subject_call(subject, launch->call), layout.parameter,
                         (int64_t)subject->run->launch_count);
+}
+
+// The first launch stays inside its buffer, and a later one does not, because the pointer steps too far.
+static void check_step_overrun(const Subject *subject, const LaunchRecord *launch, int index, int64_t step,
+                               int64_t launches)
+{
+    const Evidence *overrun = evidence_find(subject->run->evidence, EVIDENCE_OUT_OF_BOUNDS);
+    if (!overrun || overrun->object.id != kernel_argument(launch, (guint)index)->pointer.object ||
+        subject_launch(subject, overrun->launch) == launch)
+        return;
+    int64_t size = (int64_t)overrun->object.size,
+            element = (int64_t)object_element_size(&overrun->object, overrun->size);
+    if (step * launches <= size || step * (launches - 1) == size) return;
+    Excerpt where = excerpt_definition(excerpt_kernel_argument(subject, launch, index));
+    Finding *finding =
+        add_error(subject, FINDING_INDEX_FORMULA, where,
+                  "this pointer moves by %s from one launch to the next, which takes it past the %s of %s",
+                  say_count(subject, step / element, "element"), say_number(subject, size / element),
+                  say_host_object(subject, overrun->object.id));
+    add_label(finding, where, "this steps too far");
+    finding_help(finding, "piece i starts after i whole pieces; adding to a pointer counts elements, not bytes");
 }
 
 static void check_program_argument(const Subject *subject, const LaunchRecord *launch, int index, int64_t step)
@@ -170,8 +204,9 @@ static void check_program_argument(const Subject *subject, const LaunchRecord *l
     int64_t launches = 0;
     for (const RuntimeCall *call = subject_call(subject, launch->call); call; call = next_at_site(subject, call))
         launches++;
+    check_step_overrun(subject, launch, index, step, launches);
     FOR_EACH_EVIDENCE (unread, subject->run) {
-        if (unread->kind != EVIDENCE_UNREAD_UPLOAD || unread->object.id != object) continue;
+        if (!subject_failed(subject) || unread->kind != EVIDENCE_UNREAD_UPLOAD || unread->object.id != object) continue;
         int64_t size = (int64_t)unread->object.size, each = size - (int64_t)unread->amount - step * (launches - 1);
         if (step <= 0 || each <= step || each * launches != size) continue;
         int64_t element = (int64_t)object_element_size(&unread->object, 0);
@@ -292,6 +327,17 @@ static bool is_untouched(const Subject *subject, int parameter)
     return false;
 }
 
+// A lone download, by way of another host buffer, of only part of a device buffer that is as large as an output.
+static const RuntimeCall *find_short_staging(const Subject *subject, int parameter)
+{
+    const RuntimeCall *download = last_download(subject, 0);
+    const AllocationRecord *source = download ? run_allocation(subject->run, download->from.object) : NULL;
+    bool is_short = source && source->info.size == subject->tried->data->arguments[parameter].size &&
+                    bytes_moved(download) < source->info.size;
+    return is_short && download->from.offset == 0 && span_is_empty(excerpt_host_loop(subject, download).span) ? download
+                                                                                                              : NULL;
+}
+
 static void check_coverage(const Subject *subject, int parameter)
 {
     ParameterRole role = subject_parameter(subject, parameter)->role;
@@ -311,6 +357,8 @@ static void check_coverage(const Subject *subject, int parameter)
         blame_pasted_copy(subject, pasted, parameter);
     } else if (!first && role == PARAMETER_OUTPUT && is_untouched(subject, parameter)) {
         blame_no_download(subject, parameter);
+    } else if (!first && role == PARAMETER_OUTPUT && (first = find_short_staging(subject, parameter))) {
+        blame_short_copies(subject, first, parameter, bytes_moved(first));
     } else if (first && moved < subject->tried->data->arguments[parameter].size) {
         blame_short_copies(subject, first, parameter, moved);
     } else if (first && role == PARAMETER_OUTPUT && last < launch) {
@@ -352,24 +400,12 @@ static void explain_lab_transfers(const Subject *subject)
         if (call->kind == CALL_LAUNCH && is_first_at_site(subject, call)) check_launch_steps(subject, call);
     }
     if (!has_transfer_mistake(subject)) check_extra_round(subject);
-    bool went_smoothly = subject->run->end == RUN_RETURNED && subject->run->launch_count > 0;
-    FOR_EACH_CALL (call, subject->run) went_smoothly &= call->error == 0;
-    for (int i = 0; went_smoothly && i < subject->diagnosis->attempt->lab->signature.count; i++)
+    for (int i = 0; went_smoothly(subject) && i < subject->diagnosis->attempt->lab->signature.count; i++)
         if (subject_parameter(subject, i)->role != PARAMETER_SCALAR && !has_transfer_mistake(subject))
             check_coverage(subject, i);
 }
 
 // A whole program
-
-static const RuntimeCall *last_download(const Subject *subject, int object)
-{
-    const RuntimeCall *last = NULL;
-    FOR_EACH_CALL (call, subject->run)
-        if (call->kind == CALL_COPY && call->from.object && !call->to.object &&
-            (!object || call->from.object == object))
-            last = call;
-    return last;
-}
 
 static void explain_uncopied(const Subject *subject, const Evidence *evidence)
 {
@@ -398,15 +434,16 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
 
 void explain_transfers(const Subject *subject)
 {
-    if (!subject_failed(subject)) return;
     if (subject->tried) {
-        explain_lab_transfers(subject);
+        if (subject_failed(subject)) explain_lab_transfers(subject);
         return;
     }
-    FOR_EACH_EVIDENCE (evidence, subject->run)
-        if (evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH) return;
     FOR_EACH_CALL (call, subject->run)
         if (call->kind == CALL_LAUNCH && is_first_at_site(subject, call)) check_launch_steps(subject, call);
+}
+
+void explain_uncopied_results(const Subject *subject)
+{
     const Evidence *uncopied = evidence_find(subject->run->evidence, EVIDENCE_UNCOPIED_RESULT);
     if (uncopied) explain_uncopied(subject, uncopied);
 }

@@ -14,18 +14,31 @@ static Excerpt excerpt_read(const Subject *subject, const UndefinedOrigin *origi
     return excerpt_access(subject, origin->at, origin->object.variable.name, false);
 }
 
+// A value that is passed to a helper is first used there, but was declared in the kernel.
+static int find_declaration(const Subject *subject, const UndefinedOrigin *origin)
+{
+    const Code *code = subject_code(subject, origin->at);
+    const char *name = origin->object.variable.name;
+    int declared = syntax_declaration(code, name, code_line(code, origin->at.line).end);
+    const LaunchRecord *launch = subject_launch(subject, origin->launch);
+    FunctionSyntax kernel;
+    if (declared < 0 && launch && syntax_function_named(code, launch->kernel->source_name, &kernel))
+        declared = syntax_declaration(code, name, code->tokens[kernel.body].partner - 1);
+    return declared;
+}
+
 static Finding *explain_variable(const Subject *subject, const UndefinedOrigin *origin)
 {
     const PtxVariable *variable = &origin->object.variable;
     Excerpt use = excerpt_name(subject, origin->at, variable->name), declaration = use;
-    int declared =
-        variable->name ? syntax_declaration(use.code, variable->name, code_line(use.code, origin->at.line).end) : -1;
+    int declared = variable->name ? find_declaration(subject, origin) : -1;
     if (declared >= 0) declaration = excerpt_token(use.code, declared);
     Finding *finding =
         add_error(subject, FINDING_UNINITIALIZED_READ, declaration, "%s is used before it is given a value",
                   variable->name ? say(subject, "`%s`", variable->name) : "a variable");
     if (declared >= 0) add_label(finding, declaration, "declared here with no value");
-    add_label(finding, use, "used here");
+    if (span_find(use.code, use.span, variable->name ? variable->name : "") >= 0 || declared < 0)
+        add_label(finding, use, "used here");
     finding_help(finding, "a variable does not start at zero: give it its first value where you declare it");
     return finding;
 }

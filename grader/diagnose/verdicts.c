@@ -59,6 +59,7 @@ static const char *say_wrong_output(const Subject *subject, const Comparison *ou
     const char *share =
         say(subject, "%s of the %s of `%s` %s wrong", say_number(subject, bad),
             say_count(subject, bad + output->right, "element"), output->shape.name, bad == 1 ? "is" : "are");
+    if (bad + output->right == 1) share = say(subject, "`%s` is wrong", output->shape.name);
     if (output->outcomes[first] == ELEMENT_UNTOUCHED) return say(subject, "%s: %s is never set", share, cell);
     if (output->outcomes[first] == ELEMENT_POISON) return say(subject, "%s: %s holds no computed value", share, cell);
     return say(subject, "%s: %s is %.7g where it should be %.7g", share, cell,
@@ -109,7 +110,7 @@ void explain_outcome(const Subject *subject)
         if (output->wrong + output->untouched + output->poison == 0) continue;
         if (!cause)
             explain_wrong_output(subject, output);
-        else if (g_hash_table_lookup(subject->diagnosis->seen_on, cause) == subject->tried)
+        else if (g_hash_table_lookup(subject->diagnosis->seen_on, cause) == subject->tried && cause->notes->len < 2)
             finding_note(cause, "as a result, %s", say_wrong_output(subject, output));
         return;
     }
@@ -171,7 +172,7 @@ void explain_requirements(Diagnosis *diagnosis)
         Excerpt where = excerpt_culprit(&subject, requirement->counter);
         finding = add_error(&subject, FINDING_REQUIREMENT_UNMET, where,
                             "the output is right, but a requirement is not met: %s", requirement->name);
-        add_label(finding, where, "%s %s", say_measure(&subject, judged->value), requirement->counter->unit);
+        add_label(finding, where, "%s: %s", requirement->counter->unit, say_measure(&subject, judged->value));
         finding_note(finding, "the lab asks for %s %s", requirement->is_minimum ? "at least" : "at most",
                      say_measure(&subject, judged->bound));
         if (requirement->explanation) finding_help(finding, "%s", requirement->explanation);
