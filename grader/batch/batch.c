@@ -58,6 +58,13 @@ static bool check_places(const BatchOptions *options, GError **error)
     return true;
 }
 
+static bool has_times(const GPtrArray *students)
+{
+    for (guint i = 0; i < students->len; i++)
+        if (((Student *)students->pdata[i])->submitted) return true;
+    return false;
+}
+
 static bool read_class(Batch *batch, GError **error)
 {
     const BatchOptions *options = batch->options;
@@ -67,6 +74,8 @@ static bool read_class(Batch *batch, GError **error)
     if (!batch->class) return false;
     batch->submitters = g_ptr_array_new();
     g_ptr_array_extend(batch->submitters, batch->class->students, NULL, NULL);
+    if (options->due && !has_times(batch->submitters))
+        return fail(error, "--due needs the times of the attempts, which %s does not have", options->download);
     if (!options->gradebook.path) return true;
     batch->gradebook = gradebook_read(&options->gradebook, lab, error);
     return batch->gradebook && gradebook_match(batch->gradebook, batch->class->students, error);
@@ -91,7 +100,8 @@ static bool prepare(const Results *results, const char *download, const char *sa
 {
     g_autofree char *sources = output_path(results->output, "sources");
     g_autofree char *feedback = output_path(results->output, "feedback");
-    return marking_prepare(&results->marking, (const char *[]){download, sources, feedback, sample, NULL}, error);
+    return marking_prepare(&results->marking,
+                           (const char *[]){download, results->output->path, sources, feedback, sample, NULL}, error);
 }
 
 static bool prepare_here(const Batch *batch, GError **error)
@@ -108,12 +118,11 @@ static json_t *collect_student(int index, void *data)
 {
     const Batch *batch = data;
     Student *student = batch->submitters->pdata[index];
-    bool in_doubt = student->status == ROW_REVIEW;
     student->note = NULL; // the parent has it
     g_autoptr(GError) error = NULL;
     g_autofree char *made = output_new_folder(batch->output, &error);
     g_autofree char *place = output_path(batch->output, "sources/%s", student->label);
-    if (made && !in_doubt) collect_sources(student, batch->options->marking.lab, made);
+    if (made) collect_sources(student, batch->options->marking.lab, made);
     if (!made || !output_place_folder(made, place, &error)) student_review(student, error->message);
     return student_outcome(student);
 }

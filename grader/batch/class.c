@@ -123,6 +123,28 @@ static void find_class(Sorter *sorter, const char *stub_name)
     sorter->lms = commonest_lms(names);
 }
 
+// A download that was zipped again, or a folder that holds only the download.
+static GPtrArray *open_lone_archive(const GPtrArray *uploads, const char *stub_name)
+{
+    const Upload *lone = NULL;
+    for (guint i = 0; i < uploads->len; i++) {
+        const Upload *upload = uploads->pdata[i];
+        if (is_stray(upload->path, upload->is_folder)) continue;
+        if (lone || upload->is_folder || upload->problem || entry_kind(upload->path) != FILE_ARCHIVE) return NULL;
+        lone = upload;
+    }
+    g_autoptr(GBytes) bytes = lone && lms_that_fits(lone->path) == LMS_NONE ? upload_bytes(lone, NULL) : NULL;
+    UnpackBudget budget = unpack_budget_for_class(bytes ? (gint64)g_bytes_get_size(bytes) : 0);
+    g_autoptr(GPtrArray) inside = bytes ? uploads_unpack(bytes, &budget, NULL) : NULL;
+    g_autoptr(GHashTable) names = inside ? names_inside(inside, "") : NULL;
+    // One folder inside may be that student's project, or a wrapper.
+    if (!names || !holds_class(names, stub_name)) return NULL;
+    Sorter trial = {.class = &(Class){.uploads = inside}};
+    find_class(&trial, stub_name);
+    g_autofree char *wrapper = trial.wrapper;
+    return *wrapper || trial.lms != LMS_NONE || g_hash_table_size(names) > 1 ? g_steal_pointer(&inside) : NULL;
+}
+
 static Student *add_student(Class *class, Lms lms, const char *name)
 {
     Student *student = g_new0(Student, 1);
@@ -201,18 +223,22 @@ static void keep_latest_attempt(Student *student, const GArray *all)
         if (strcmp(entry->time, latest->time) > 0) latest = entry;
     }
     student->attempts = (int)g_hash_table_size(attempts);
-    student->submitted = unless_empty(latest->time);
-    if (student->attempts > 1 && !all_dated)
+    bool keeps_all = student->attempts > 1 && !all_dated;
+    if (keeps_all)
         student_review(student, "the dates of the attempts are not in English, so the latest is not known");
+    else
+        student->submitted = unless_empty(latest->time);
 
     for (guint i = 0; i < all->len; i++) {
         const Attempted *attempted = &g_array_index(all, Attempted, i);
         const EntryName *entry = &attempted->entry;
-        if (!g_str_equal(entry->attempt, latest->attempt)) continue;
+        if (!keeps_all && !g_str_equal(entry->attempt, latest->attempt)) continue;
         if (entry->lms == LMS_CANVAS) student->late = MAX(student->late, entry->late ? LATE_YES : LATE_NO);
         if (entry->lms == LMS_BLACKBOARD && !*entry->file) read_receipt(student, attempted->upload);
         if ((attempted->upload->is_folder || !*entry->file) && !attempted->upload->problem) continue;
-        HandedIn file = {attempted->upload, g_strdup(*entry->file ? entry->file : "the folder"), entry->upload};
+        g_autofree char *path =
+            g_strjoin("/", keeps_all ? entry->attempt : "", *entry->file ? entry->file : "the folder", NULL);
+        HandedIn file = {attempted->upload, entry_path_clean(path), entry->upload};
         g_array_append_val(student->files, file);
     }
 }
@@ -297,6 +323,14 @@ static bool read_gradescope_names(const Sorter *sorter, GError **error)
     return true;
 }
 
+static void flag_late(const GPtrArray *students, const char *due)
+{
+    for (guint i = 0; i < students->len; i++) {
+        Student *student = students->pdata[i];
+        if (student->submitted) student->late = strcmp(student->submitted, due) > 0 ? LATE_YES : LATE_NO;
+    }
+}
+
 static Class *class_new(const char *path, const char *left_out, GError **error)
 {
     GPtrArray *uploads = uploads_read(path, left_out, error);
@@ -312,6 +346,11 @@ Class *class_read(const char *path, const ClassOptions *options, GError **error)
 {
     g_autoptr(Class) class = class_new(path, options->left_out, error);
     if (!class) return NULL;
+    GPtrArray *inside = open_lone_archive(class->uploads, options->stub_name);
+    if (inside) {
+        g_ptr_array_unref(class->uploads);
+        class->uploads = inside;
+    }
     g_autoptr(GHashTable) owners = text_set_new();
     g_autoptr(GHashTable) attempts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     Sorter sorter = {.class = class, .owners = owners, .attempts = attempts};
@@ -329,11 +368,7 @@ Class *class_read(const char *path, const ClassOptions *options, GError **error)
     find_logins(class->students, LMS_BLACKBOARD);
     find_logins(class->students, LMS_NONE);
     if (!read_gradescope_names(&sorter, error)) return NULL;
-    for (guint i = 0; i < class->students->len; i++) {
-        Student *student = class->students->pdata[i];
-        if (options->due && student->submitted)
-            student->late = strcmp(student->submitted, options->due) > 0 ? LATE_YES : LATE_NO;
-    }
+    if (options->due) flag_late(class->students, options->due);
     students_label(class->students);
     return g_steal_pointer(&class);
 }

@@ -31,12 +31,14 @@ typedef struct {
 typedef struct {
     Student *student;
     const Lab *lab;
+    const Submission *stub;
     const char *folder;
     UnpackBudget budget;
     GPtrArray *archives; // the uploads of each, which own the bytes
     GPtrArray *files;    // OwnFile *
     GPtrArray *others;   // char *: what was handed in and is not source
     size_t total_size;
+    GError *problem; // the first file that could not be read, and may have been the work itself
 } Collector;
 
 static void own_file_free(void *data)
@@ -65,7 +67,7 @@ static char *list_files(const GPtrArray *files)
 
 // Gathering
 
-static bool gather(Collector *collector, const HandedIn *handed_in, int depth, GError **error);
+static void gather(Collector *collector, const HandedIn *handed_in, int depth);
 
 static bool gather_archive(Collector *collector, const HandedIn *archive, GBytes *bytes, int depth, GError **error)
 {
@@ -82,17 +84,15 @@ static bool gather_archive(Collector *collector, const HandedIn *archive, GBytes
         g_autofree char *path =
             g_strdup_printf("%.*s/%s", (int)entry_stem_length(archive->path), archive->path, upload->path);
         g_autofree char *clean = entry_path_clean(path);
-        if (!upload->is_folder && !gather(collector, &(HandedIn){upload, clean, archive->number}, depth + 1, error))
-            return false;
+        if (!upload->is_folder) gather(collector, &(HandedIn){upload, clean, archive->number}, depth + 1);
     }
     return true;
 }
 
-static bool gather(Collector *collector, const HandedIn *handed_in, int depth, GError **error)
+static bool gather_file(Collector *collector, const HandedIn *handed_in, int depth, GError **error)
 {
     const Upload *upload = handed_in->upload;
     FileKind kind = entry_kind(upload->path);
-    // It may have been the work itself.
     if (upload->problem && (kind == FILE_SOURCE || kind == FILE_ARCHIVE))
         return fail(error, "%s %s", handed_in->path, upload->problem);
     if (upload->problem || kind == FILE_OTHER) {
@@ -112,6 +112,14 @@ static bool gather(Collector *collector, const HandedIn *handed_in, int depth, G
     OwnFile file = {g_strdup(handed_in->path), handed_in->number, g_steal_pointer(&bytes), kind, false};
     g_ptr_array_add(collector->files, g_memdup2(&file, sizeof file));
     return true;
+}
+
+// It goes on past a problem, so that the instructor gets whatever else there is.
+static void gather(Collector *collector, const HandedIn *handed_in, int depth)
+{
+    g_autoptr(GError) error = NULL;
+    if (!gather_file(collector, handed_in, depth, &error) && !collector->problem)
+        collector->problem = g_steal_pointer(&error);
 }
 
 // A copy of the course's repository holds examples, and perhaps the model solution, that define the function too.
@@ -211,6 +219,13 @@ Submission *collect_load(const char *folder, const char *file, GError **error)
     return submission_load((const char *[]){file, NULL}, (const char *[]){strchr(file, '/') ? "." : NULL, NULL}, error);
 }
 
+char *collect_header_path(const Submission *submission, int file)
+{
+    g_autofree char *path = g_canonicalize_filename(submission_source(submission, file)->name, NULL);
+    g_autofree char *folder = g_build_filename(submission->folder, "/", NULL);
+    return g_str_has_prefix(path, folder) ? g_strdup(path + strlen(folder)) : NULL;
+}
+
 // Of a file and its headers as text, so that two copies agree however they were named and saved.
 static char *text_digest(const Submission *submission)
 {
@@ -253,8 +268,7 @@ static void drop_spares(const Collector *collector, GPtrArray *candidates)
 {
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) uploads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(Submission) stub = submission_load((const char *[]){collector->lab->stub, NULL}, NULL, NULL);
-    g_hash_table_add(texts, text_digest(stub));
+    g_hash_table_add(texts, text_digest(collector->stub));
     for (guint i = 0; i < candidates->len && candidates->len > 1; i++) {
         OwnFile *file = candidates->pdata[i];
         char *original = entry_before_renaming(file->path);
@@ -299,6 +313,21 @@ static const OwnFile *choose_file(Collector *collector, GError **error)
 }
 
 // Keeping
+
+// A header that came with the stub need not be handed back.
+static bool supply_headers(const Collector *collector, const OwnFile *chosen, GError **error)
+{
+    g_autofree char *beside = g_path_get_dirname(chosen->path);
+    for (guint i = 1; i < collector->stub->sources->len; i++) {
+        g_autofree char *name = collect_header_path(collector->stub, (int)i);
+        g_autofree char *path = g_build_filename(beside, name, NULL),
+                        *whole = g_build_filename(collector->folder, path, NULL);
+        if (name && !g_file_test(whole, G_FILE_TEST_EXISTS) &&
+            !write_file(collector->folder, path, submission_source(collector->stub, (int)i)->saved, error))
+            return false;
+    }
+    return true;
+}
 
 // The length of the folders that all the paths begin with.
 static size_t shared_folders(const GPtrArray *paths)
@@ -349,12 +378,16 @@ static bool keep_chosen(const Collector *collector, const OwnFile *chosen, GErro
 static bool collect(Collector *collector, GError **error)
 {
     const GArray *handed_in = collector->student->files;
-    for (guint i = 0; i < handed_in->len; i++)
-        if (!gather(collector, &g_array_index(handed_in, HandedIn, i), 0, error)) return false;
+    for (guint i = 0; i < handed_in->len; i++) gather(collector, &g_array_index(handed_in, HandedIn, i), 0);
     drop_course_files(collector->files);
-    if (!write_all(collector, error)) return false;
+    if (!write_all(collector, collector->problem ? NULL : error) && !collector->problem) return false;
+    if (collector->problem) {
+        g_propagate_error(error, collector->problem);
+        return false;
+    }
+    if (collector->student->status == ROW_REVIEW) return true;
     const OwnFile *chosen = choose_file(collector, error);
-    return chosen && keep_chosen(collector, chosen, error);
+    return chosen && supply_headers(collector, chosen, error) && keep_chosen(collector, chosen, error);
 }
 
 void collect_sources(Student *student, const Lab *lab, const char *folder)
@@ -363,8 +396,10 @@ void collect_sources(Student *student, const Lab *lab, const char *folder)
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(own_file_free);
     g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
     UnpackBudget budget = {ARCHIVE_ENTRY_LIMIT, ARCHIVE_KEPT_LIMIT, ARCHIVE_INFLATED_LIMIT};
-    Collector collector = {student, lab, folder, budget, archives, files, others, 0};
     g_autoptr(GError) error = NULL;
-    if (!collect(&collector, &error)) student_review(student, error->message);
-    if (student->attempts > 1) student_note(student, "the latest of %d attempts", student->attempts);
+    g_autoptr(Submission) stub = submission_load((const char *[]){lab->stub, NULL}, NULL, &error);
+    Collector collector = {student, lab, stub, folder, budget, archives, files, others, 0, NULL};
+    if (!stub || !collect(&collector, &error)) student_review(student, error->message);
+    if (student->attempts > 1 && student->submitted)
+        student_note(student, "the latest of %d attempts", student->attempts);
 }

@@ -11,3 +11,5 @@ void collect_sources(Student *student, const Lab *lab, const char *folder);
 
 // Reads the collected file, with `folder` as the working folder so that reports show the student's own paths.
 Submission *collect_load(const char *folder, const char *file, GError **error);
+// The path of one of a submission's files from the main file's folder, or NULL if it is outside. The caller frees it.
+char *collect_header_path(const Submission *submission, int file);

@@ -27,11 +27,13 @@ static char *name_key(const char *words, const char *first)
     return g_string_free(key, FALSE);
 }
 
-// Brightspace puts # before an id, and a spreadsheet's user may type ' before one.
+// Brightspace puts # before an id, a spreadsheet's user may type ' before one, and a script may save 1001 as 1001.0.
 static char *exact_key(KeyKind kind, const char *text)
 {
     g_autofree char *folded = g_utf8_casefold(text + strspn(text, "#'"), -1);
     g_autofree char *normal = g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
+    char *after_digits = normal + strspn(normal, G_CSET_DIGITS);
+    if (g_str_equal(after_digits, ".0")) *after_digits = '\0';
     return g_strdup_printf("%d:%s", kind, normal);
 }
 

@@ -18,7 +18,8 @@
 
 // What Canvas, Blackboard and Brightspace put after an assignment's title.
 static const char title_ending[] = "\\s*(\\(\\d+\\)|\\[Total Pts:.*|Points Grade( <.*)?)$";
-static const char stated_maximum[] = "(?:Total Pts:(?: up to)?|MaxPoints:)\\s*([\\d.,]+)";
+// A Blackboard column of percentages or letters is not out of its points.
+static const char stated_maximum[] = "(?|Total Pts:\\s*([\\d.,]+)(?: Score)?\\]|MaxPoints:\\s*([\\d.,]+))";
 static const char computed_total[] = "^(Weighted )?Total \\[|(Current|Final) (Score|Points|Grade)";
 
 struct Gradebook {
@@ -313,6 +314,14 @@ static void add_absent(Gradebook *book, const int *claims, GPtrArray *students)
     students_label(students);
 }
 
+// Moodle's download does not say who was late, but its worksheet does: "Submitted for grading - 2 hours late".
+static void read_lateness(const Gradebook *book, int row, Student *student)
+{
+    const char *status = cell_under(book, row, "status");
+    if (student->lms == LMS_MOODLE && matches("^Submitted", status))
+        student->late = matches("\\blate\\b", status) ? LATE_YES : LATE_NO;
+}
+
 bool gradebook_match(Gradebook *book, GPtrArray *students, GError **error)
 {
     g_autoptr(Directory) people = list_people(book);
@@ -324,6 +333,7 @@ bool gradebook_match(Gradebook *book, GPtrArray *students, GError **error)
         any_known = any_known || row != DIRECTORY_NOBODY;
         if (row < 0) continue;
         claims[row]++;
+        read_lateness(book, row, students->pdata[i]);
         double maximum;
         if (!row_maximum(book, row, &maximum))
             return fail(error, "%s:%d: cannot scale to the maximum \"%s\"; give it with --out-of", book->path,

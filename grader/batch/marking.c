@@ -35,10 +35,20 @@ static bool check_confinement(const Lab *lab, const char *const *secrets, GError
     return is_hidden_from_submissions(lab->solution, error) && is_hidden_from_submissions(description, error);
 }
 
+// Without a compiler, every row would be for review.
+static bool check_compiler(const Marking *marking, GError **error)
+{
+    g_autoptr(Submission) stub = submission_load((const char *[]){marking->lab->stub, NULL}, NULL, error);
+    CompileOptions options = {
+        .compiler = marking->grade.compiler, .entry = &marking->lab->signature, .jobs = marking->grade.jobs};
+    g_autoptr(Program) program = stub ? compile_submission(stub, &options, error) : NULL;
+    return program != NULL;
+}
+
 bool marking_prepare(const Marking *marking, const char *const *secrets, GError **error)
 {
     sandbox_confinement();
-    return (marking->unconfined || check_confinement(marking->lab, secrets, error)) &&
+    return (marking->unconfined || check_confinement(marking->lab, secrets, error)) && check_compiler(marking, error) &&
            (!marking->grade.gpu || gpu_prepare(marking->lab, marking->grade.seed, error)) &&
            lab_prepare(marking->lab, marking->grade.seed, error);
 }

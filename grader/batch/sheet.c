@@ -232,11 +232,9 @@ int sheet_find(const Sheet *sheet, int row, const char *names)
 
 bool sheet_number(const char *text, double *number)
 {
-    size_t whole = strspn(text, G_CSET_DIGITS);
-    char mark = text[whole];
-    size_t places = mark == '.' || mark == ',' ? strspn(text + whole + 1, G_CSET_DIGITS) : 0;
-    if (whole + places == 0 || (mark && (places == 0 || text[whole + 1 + places]))) return false;
-    if (mark == ',' && places == 3) return false;
+    if (!*text || !strchr(G_CSET_DIGITS ".,", *text)) return false;
+    if (!g_regex_match_simple("^(\\d+|\\d*(?!,\\d{3}$)[.,]\\d+)([eE][-+]?\\d\\d?)?$", text, G_REGEX_RAW, 0))
+        return false;
     g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
     *number = g_ascii_strtod(pointed, NULL);
     return true;

@@ -88,6 +88,12 @@ typedef struct {
     GPtrArray *uploads;
 } Unpacker;
 
+UnpackBudget unpack_budget_for_class(gint64 archive_size)
+{
+    gint64 expanded = archive_size * CLASS_EXPANSION;
+    return (UnpackBudget){CLASS_ENTRY_LIMIT, CLASS_KEPT_BYTES + expanded, CLASS_INFLATED_BYTES + expanded};
+}
+
 static bool cannot_spool(GError **error)
 {
     return fail(error, "cannot write in %s: %s", g_get_tmp_dir(), g_strerror(errno));
@@ -281,8 +287,7 @@ GPtrArray *uploads_read(const char *path, const char *left_out, GError **error)
     } else if (S_ISDIR(status.st_mode)) {
         uploads = read_folder(real, left_out, error);
     } else {
-        gint64 expanded = (gint64)status.st_size * CLASS_EXPANSION;
-        UnpackBudget budget = {CLASS_ENTRY_LIMIT, CLASS_KEPT_BYTES + expanded, CLASS_INFLATED_BYTES + expanded};
+        UnpackBudget budget = unpack_budget_for_class(status.st_size);
         uploads = unpack_file(file, &budget, error);
     }
     if (file >= 0) close(file);

@@ -28,6 +28,8 @@ typedef struct {
     gint64 inflated; // bytes of a compressed tar, where even a file that is passed over must be inflated
 } UnpackBudget;
 
+UnpackBudget unpack_budget_for_class(gint64 archive_size);
+
 // Both return Upload *, owned by the array, in order of path and without clutter.
 // `path` is a folder or an archive. The folder `left_out`, which may be NULL, is passed over.
 GPtrArray *uploads_read(const char *path, const char *left_out, GError **error);

@@ -113,6 +113,18 @@ START_TEST(overrides_and_the_gradebook)
 }
 END_TEST
 
+START_TEST(a_header_that_came_with_the_stub_is_supplied)
+{
+    g_autofree char *right = classroom_right_answer(0);
+    classroom_add(room, "ann", right, "100,100,passed");
+    course_edit("class/ann.cu", "#define SIDE 16", "#include \"course/side.h\"");
+    course_edit("lab/lab3.cu", "#include <cuda_runtime.h>", "#include \"course/side.h\"");
+    scratch_write("lab/course/side.h", "#define SIDE 16\n");
+    assert_batch_says("Graded 1");
+    course_assert_rows();
+}
+END_TEST
+
 static GPid start_batch(void)
 {
     const char *command[] = {
@@ -209,6 +221,8 @@ static const char *const mistakes[][2] = {
     {"cugrade batch ./lab class --out class", "would write over class"},
     {"mkdir out; echo mine >out/grades.csv; cugrade batch ./lab class --out out", "that cugrade did not write"},
     {"cugrade batch ./lab class --out out --due friday", "--due takes a time"},
+    {"cugrade batch ./lab class --out out --due 2030-03-04", "--due needs the times of the attempts"},
+    {"PATH=$0 cugrade batch 3 class --out out --unconfined --compiler clang", "clang"},
     {"cugrade batch ./lab class --out out --gradebook none.csv", "none.csv"},
     {"cugrade batch ./lab class --out out && cugrade batch 4 class --out out", "use another --out for lab 4"},
     {"cugrade batch ./lab class --out out && echo '{\"version\": 2}' >out/batch.json && "
@@ -235,6 +249,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rerun_grades_only_what_changed);
     tcase_add_test(tests, the_seed_is_secret_and_reproduces_the_feedback);
     tcase_add_test(tests, overrides_and_the_gradebook);
+    tcase_add_test(tests, a_header_that_came_with_the_stub_is_supplied);
     tcase_add_test(tests, a_killed_batch_resumes_with_the_same_bytes);
     tcase_add_test(tests, a_crash_of_the_grader_costs_one_row_until_the_next_run);
     tcase_add_test(tests, a_worker_that_hangs_is_stopped);

@@ -73,7 +73,7 @@ static char *describe(const char *download, const char *due)
     for (guint i = 0; i < class->students->len; i++) {
         Student *student = class->students->pdata[i];
         g_autofree char *folder = g_build_filename(scratch_folder(), "sources", student->label, NULL);
-        if (student->status != ROW_REVIEW) collect_sources(student, lab, folder);
+        collect_sources(student, lab, folder);
         g_string_append_printf(lines, "%s%s: ", student->label, student->late == LATE_YES ? " (late)" : "");
         if (student->status == ROW_REVIEW) {
             g_string_append_printf(lines, "REVIEW %s\n", student->note);
@@ -220,6 +220,25 @@ START_TEST(a_class_of_one_keeps_its_name)
 }
 END_TEST
 
+START_TEST(a_download_may_be_zipped_again)
+{
+    g_autoptr(GBytes) download =
+        ARCHIVE_OF(".zip", FILE_OF("ann_1_11_a.cu", WORK("1")), FILE_OF("bob_2_12_b.cu", WORK("2")));
+    EXPECT_ZIP("ann: a.cu 1\nbob: b.cu 2\n", INNER("submissions.zip", download), FILE_OF("grades.csv", "a,b"));
+    g_autoptr(GBytes) project = ARCHIVE_OF(".zip", FILE_OF("project/c.cu", WORK("3")));
+    EXPECT_ZIP("cy: c.cu 3\n", INNER("cy.zip", project));
+}
+END_TEST
+
+START_TEST(a_review_keeps_what_could_be_read)
+{
+    EXPECT_ZIP("ann: REVIEW cannot open a.zip: it is not a zip, tar or .tar.gz archive, or it was cut short\n",
+               FILE_OF("ann_1_11_a.zip", "PK"), FILE_OF("ann_1_12_b.cu", WORK("1")));
+    g_autofree char *kept = scratch_read("sources/ann/b.cu");
+    ck_assert_str_eq(kept, WORK("1"));
+}
+END_TEST
+
 START_TEST(links_are_not_followed)
 {
     scratch_write("class/ann/a.cu", WORK("1"));
@@ -291,6 +310,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, repositories_hold_more_than_the_students_work);
     tcase_add_test(tests, plain_files_stay_apart);
     tcase_add_test(tests, a_class_of_one_keeps_its_name);
+    tcase_add_test(tests, a_download_may_be_zipped_again);
+    tcase_add_test(tests, a_review_keeps_what_could_be_read);
     tcase_add_test(tests, links_are_not_followed);
     tcase_add_test(tests, an_archive_writes_nothing_outside_its_folder);
     tcase_add_test(tests, an_archive_unpacks_within_bounds);

@@ -28,7 +28,7 @@ static Class *class_of(const char *const *files)
     return class;
 }
 
-// The filled-in sheet and then a line for each remark and absent student, or the error.
+// The filled-in sheet and then a line for each remark and each late or absent student, or the error.
 static GString *fill(const char *const *files, GradebookOptions options)
 {
     g_autoptr(Class) class = class_of(files);
@@ -45,6 +45,7 @@ static GString *fill(const char *const *files, GradebookOptions options)
     for (guint i = 0; i < remarks->len; i++) g_string_append_printf(text, "! %s\n", (char *)remarks->pdata[i]);
     for (guint i = 0; i < class->students->len; i++) {
         const Student *student = class->students->pdata[i];
+        if (student->late == LATE_YES) g_string_append_printf(text, "late %s\n", student->label);
         if (student->status == ROW_MISSING) g_string_append_printf(text, "- %s\n", student->label);
     }
     return text;
@@ -137,6 +138,7 @@ static const char *const doubtful_sheets[][2] = {
     {"Student,ID,Section,Quiz (1),Essay (2)\nPoints Possible,,,5,5\n", "it is not clear which column"},
     {"Student,ID,Section,Lab 3 (1)\nann,1,A,\n", "give it with --out-of"},
     {"Student,ID,Section,Lab 3 (1)\nPoints Possible,,,\"1,000\"\n", "cannot scale to \"1,000\""},
+    {"Username,Lab 3 [Total Pts: 5 Percentage] |1\nann,\n", "give it with --out-of"},
     {"Username,Lab 3 [Total Pts: 5 Score] |1\nzed,\n", "has none of the students"},
     {"Username,Lab 3 [Total Pts: 5 Score] |1\nann,\n\"bob,\n", "sheet.csv:3: a quotation mark is never closed"},
     {"a,b\n1,2\n", "no row has the headings of a gradebook"},
@@ -154,6 +156,7 @@ END_TEST
 static const char *const override_files[][2] = {
     {"student,score,reason\nPoeCy,87.5,late, but ill\n", "87.5 overridden: late, but ill"},
     {"\xEF\xBB\xBFRegrades;;\r\nScore ;Student;Reason\r\n87,5;1003;\r\n;;\r\n", "87.5 overridden"},
+    {"student,score\n1003.0,8.75E+01\n", "87.5 overridden"},
     {"", "35 "},
     {"student,score,reason\npoecy,87,5,ill\n", "overrides.csv:2: the score may be 87 or 87,5"},
     {"student,score,reason\n\nzed,80,\n", "overrides.csv:3: nobody in this class is \"zed\""},
@@ -177,6 +180,17 @@ START_TEST(overrides_apply_or_say_why_not)
 }
 END_TEST
 
+START_TEST(moodles_worksheet_says_who_was_late)
+{
+    scratch_write("sheet.csv",
+                  "Identifier,Status,Grade,Maximum grade\nParticipant 1,Submitted for grading - 2 hours late,,5\n"
+                  "Participant 2,Submitted for grading,,5\n");
+    g_autoptr(GString) filled =
+        fill(FILES("A_1_assignsubmission_file/a.cu", "B_2_assignsubmission_file/a.cu"), (GradebookOptions){0});
+    ck_assert(g_str_has_suffix(filled->str, ",1.75,5\nlate A\n"));
+}
+END_TEST
+
 START_TEST(a_cell_is_never_a_formula)
 {
     g_autoptr(GString) csv = g_string_new(NULL);
@@ -192,5 +206,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, utf16_stays_utf16);
     tcase_add_loop_test(tests, doubt_is_a_message, 0, G_N_ELEMENTS(doubtful_sheets));
     tcase_add_loop_test(tests, overrides_apply_or_say_why_not, 0, G_N_ELEMENTS(override_files));
+    tcase_add_test(tests, moodles_worksheet_says_who_was_late);
     tcase_add_test(tests, a_cell_is_never_a_formula);
 }

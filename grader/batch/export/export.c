@@ -4,6 +4,7 @@
 #include "base/embed.h"
 #include "base/error.h"
 #include "base/paths.h"
+#include "batch/collect.h"
 #include "batch/export/bundle.h"
 #include "batch/export/description.h"
 
@@ -47,14 +48,12 @@ static char *add_stub(const Export *export, const Lab *lab, GError **error)
     g_autoptr(Submission) stub = submission_load((const char *[]){lab->stub, NULL}, NULL, error);
     if (!stub) return NULL;
     g_autofree char *to = g_build_filename(export->root, "student_template", NULL);
-    g_autofree char *from = g_path_get_dirname(lab->stub), *name = g_path_get_basename(lab->stub);
+    g_autofree char *name = g_path_get_basename(lab->stub);
     g_autofree char *usual_path = g_build_filename(to, name, NULL);
     char *stub_name = g_tree_lookup(export->bundle, usual_path) ? g_strconcat(lab->id, ".cu", NULL) : g_strdup(name);
     for (guint i = 0; i < stub->sources->len; i++) {
-        const Source *source = submission_source(stub, (int)i);
-        g_autofree char *path = g_canonicalize_filename(source->name, from);
-        if (i == 0 || g_str_has_prefix(path, from))
-            bundle_add(export->bundle, to, i == 0 ? stub_name : path + strlen(from), g_bytes_ref(source->saved));
+        g_autofree char *path = i == 0 ? g_strdup(stub_name) : collect_header_path(stub, (int)i);
+        if (path) bundle_add(export->bundle, to, path, g_bytes_ref(submission_source(stub, (int)i)->saved));
     }
     return stub_name;
 }
