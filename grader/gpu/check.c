@@ -12,7 +12,7 @@ bool gpu_check(const GpuInvocation *invocation, Result *result, GError **error)
     if (!gpu_begin_result(result, NULL, &program, error)) return false;
     if (!program) return true;
 
-    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    G_GNUC_UNUSED g_autoptr(GpuTurn) turn = gpu_turn_take();
     g_auto(GpuOutput) output = {0};
     if (!gpu_run_program(program, invocation, PROGRAM_SECONDS, &output, error)) return false;
 

@@ -111,7 +111,7 @@ bool gpu_prepare(const Lab *lab, uint64_t seed, GError **error)
     if (!gpu_available(error)) return false;
     for (int i = 0; i < lab->gpu_case_count; i++)
         if (!lab_case_data(lab, &lab->gpu_cases[i], seed, error)) return false;
-    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    G_GNUC_UNUSED g_autoptr(GpuTurn) turn = gpu_turn_take();
     return lab->gpu_case_count == 0 || find_baselines(lab, seed, error);
 }
 
@@ -178,7 +178,7 @@ static bool add_timed_cases(Trial *trial, GArray *cases, GError **error)
 
 static bool add_cases(const Lab *lab, const Program *program, Result *result, GError **error)
 {
-    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    G_GNUC_UNUSED g_autoptr(GpuTurn) turn = gpu_turn_take();
     g_autoptr(GpuSession) session = gpu_session_new(program);
     Trial trial = {lab, result->seed, session, findings_find(result->findings, FINDING_MISSING_RETURN) != NULL, false};
     GArray *cases = result->gpu->cases;

@@ -22,7 +22,7 @@ typedef struct {
 // The last plain name in an Itanium-mangled one: "_ZN2ns4tileILi16EEEvPf" → "tile".
 const char *variables_unmangle(Parser *parser, const char *name)
 {
-    if (!g_str_has_prefix(name, "_Z")) return name;
+    if (strncmp(name, "_Z", 2) != 0) return name;
     const char *last = NULL, *c = name + 2, *end = name + strlen(name);
     size_t last_length = 0;
     bool is_nested = *c == 'N';

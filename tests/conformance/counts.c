@@ -101,7 +101,7 @@ static bool profile_in(const char *folder, const char *source, int64_t *counts, 
     g_autoptr(GString) metrics = g_string_new("--metrics=");
     for (size_t i = 0; i < G_N_ELEMENTS(METRICS); i++)
         g_string_append_printf(metrics, "%s%s", i ? "," : "", METRICS[i].name);
-    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    G_GNUC_UNUSED g_autoptr(GpuTurn) turn = gpu_turn_take();
     g_autofree char *report =
         run_command(folder,
                     (const char *[]){"ncu", "--clock-control=none", "--print-units=base",

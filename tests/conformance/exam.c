@@ -146,7 +146,7 @@ uint64_t *exam_run_on_gpu(const Exam *exam, GError **error)
     g_autoptr(Submission) submission = submission_from_text("exam.cu", exam->source->str);
     g_autoptr(Program) program = gpu_compile(submission, &ENTRY, error);
     if (!exam_check_built(exam->name, program, error)) return NULL;
-    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    G_GNUC_UNUSED g_autoptr(GpuTurn) turn = gpu_turn_take();
     g_autoptr(GpuSession) session = gpu_session_new(program);
     return run_all(exam, execute_on_gpu, session, error);
 }

@@ -141,7 +141,7 @@ START_TEST(processes_take_the_gpu_in_turn)
     }
     close(taken[1]);
     ck_assert_int_eq(read(taken[0], &(char){0}, 1), 0);
-    g_autoptr(GpuTurn) turn = gpu_turn_take();
+    G_GNUC_UNUSED g_autoptr(GpuTurn) turn = gpu_turn_take();
     g_autofree char *order = scratch_read("order");
     ck_assert_str_eq(order, "the first is done");
     waitpid(first, NULL, 0);

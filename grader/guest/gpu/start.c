@@ -14,6 +14,7 @@ __attribute__((constructor(101))) static void start(void)
     setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library has reserved names.
 __attribute__((weak)) FILE *fopen(const char *restrict path, const char *restrict mode)
 {
     return fnmatch("/proc/self/task/*/comm", path, 0) == 0 ? fopen64("/dev/null", "r+") : fopen64(path, mode);
