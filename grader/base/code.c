@@ -95,6 +95,12 @@ const char *code_skip_space(const char *at)
     return at;
 }
 
+const char *code_skip_space_back(const char *text, const char *at)
+{
+    while (at > text && g_ascii_isspace(at[-1])) at--;
+    return at;
+}
+
 Location code_location(const char *text, const char *at, int file)
 {
     int line = 1;

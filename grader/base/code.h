@@ -21,6 +21,8 @@ const char *code_find_word(const char *text, const char *from, const char *word)
 // The bracket that closes the one at `open` in masked text, or NULL.
 const char *code_closing_bracket(const char *open);
 const char *code_skip_space(const char *at);
+// The end of the token before `at`, or the start of `text`.
+const char *code_skip_space_back(const char *text, const char *at);
 
 Location code_location(const char *text, const char *at, int file);
 // The start of a line, counted from 1, or NULL.

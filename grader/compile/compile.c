@@ -71,6 +71,12 @@ static Program *compile_with(const Submission *submission, const CompileOptions 
     return build_program(&build, certain, error) ? g_steal_pointer(&program) : NULL;
 }
 
+static bool is_only_clangs_doubt(const Program *program)
+{
+    const Finding *unsupported = findings_find(program->findings, FINDING_UNSUPPORTED);
+    return unsupported && g_str_has_prefix(unsupported->message, "clang");
+}
+
 Program *compile_submission(const Submission *submission, const CompileOptions *options, GError **error)
 {
     bool certain;
@@ -82,6 +88,8 @@ Program *compile_submission(const Submission *submission, const CompileOptions *
     CompileOptions with_nvcc = *options;
     with_nvcc.compiler = COMPILER_NVCC;
     g_autoptr(Program) second = compile_with(submission, &with_nvcc, &certain, NULL);
-    bool is_better = second && (second->executable || findings_find(second->findings, FINDING_UNSUPPORTED));
+    // clang's wording is kept for a plain error, since it names more of the cause.
+    bool is_better = second && (second->executable || findings_find(second->findings, FINDING_UNSUPPORTED) ||
+                                is_only_clangs_doubt(program));
     return is_better ? g_steal_pointer(&second) : g_steal_pointer(&program);
 }

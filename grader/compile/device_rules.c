@@ -68,7 +68,7 @@ static void explain_undefined_callee(const Build *build, const Reach *reach)
     } else {
         finding_help(explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, reach->undefined_at,
                                  "`%s` is declared but never defined", name),
-                     "define it in this file, with exactly the parameter types of its declaration");
+                     "define it in this file, marked `__device__` and with the parameter types of its declaration");
     }
 }
 

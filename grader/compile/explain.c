@@ -49,9 +49,26 @@ static const Rule RULES[] = {
     {"type `void \\*` cannot be used to init|with an rvalue of type `void \\*`|from incompatible type `void \\*`|type "
      "`void \\*` cannot be assigned",
      "C++ does not turn a `void *` into another pointer by itself", "cast it, as in `(float *)malloc(size)`"},
+    {"(?|call to `(min|max|abs)` is ambiguous|more than one instance of overloaded function `(min|max|abs)`)",
+     "`%s` has no form for arguments of these types",
+     "give them one signed or floating-point type, with a cast or a literal such as `0.0f`"},
     {"main` must return `int`", "`main` must return `int`", "declare it `int main`"},
     {"^expected (?:a )?`;`", "a `;` is missing", "end the statement with a semicolon"},
 
+};
+
+// Code that nvcc accepts and clang does not.
+static const Rule STRICTER_RULES[] = {
+    {"^variable-sized object may not be initialized", "an initialiser on an array whose size is a variable",
+     "remove the initialiser, and clear the array with `memset`"},
+    {"^(?!.*`(min|max)`).*__host__ __device__ function.* cannot overload|cannot overload __host__ __device__ function "
+     "`(?!min`|max`)|^out-of-line definition.*\nmember declaration nearly matches",
+     "a function whose declaration and definition differ",
+     "give both the same parameters, and the same `__host__` and `__device__` marks"},
+    {"^reference to __host__ function .* in __host__ __device__",
+     "a `__host__ __device__` function that calls a host function",
+     "mark the function that it calls in the same way, or remove `__device__`"},
+    {"parameter of `main`", "these parameters of `main`", "declare it `int main(int argc, char **argv)`"},
 };
 
 static const char UNDECLARED[] = "^(?|(?:use of undeclared identifier|unknown type name|no template named) "
@@ -93,13 +110,35 @@ static char *missing_header(const Message *message)
 static char *undeclared_name(const Build *build, const Message *message)
 {
     if (!strstr(message->text, "no storage class or type specifier")) return message_capture(UNDECLARED, message->text);
-    g_autofree char *line = submission_line(build->submission, message->at);
-    return line && message->at.column ? message_capture("^(\\w+)\\s+\\w", line + message->at.column - 1) : NULL;
+    g_autofree char *code = message_code_at(build, message->at);
+    return message_capture("^(\\w+)\\s+\\w", code);
 }
 
 static char *with_notes(const Message *message)
 {
     return g_strconcat(message->text, message->more->len ? "\n" : "", message->more->str, NULL);
+}
+
+static const Rule *find_rule(const Rule *rules, size_t count, const char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        if (message_matches(rules[i].pattern, text)) return &rules[i];
+    return NULL;
+}
+
+static bool explain_strictness(const Build *build, const Message *message)
+{
+    g_autofree char *whole = with_notes(message);
+    g_autofree char *line = submission_line(build->submission, message->at);
+    static const Rule constructed = {NULL, "a `__shared__` variable of a type with a constructor",
+                                     "give the type an empty default constructor"};
+    const Rule *rule = find_rule(STRICTER_RULES, G_N_ELEMENTS(STRICTER_RULES), whole);
+    if (strstr(message->text, "not supported for __shared__") && line && !strpbrk(line, "={(")) rule = &constructed;
+    if (!rule) return false;
+    finding_help(explain_add(build, FINDING_UNSUPPORTED, SEVERITY_WARNING, message->at,
+                             "clang cannot compile %s, which nvcc may accept", rule->message),
+                 "%s", rule->help);
+    return true;
 }
 
 static bool explain_unsupported(const Build *build, const Message *message)
@@ -173,17 +212,14 @@ static Location end_of_previous_token(const Build *build, Location at)
     g_autofree char *mask = code_mask(submission_source(build->submission, at.file)->text);
     const char *line = code_line_start(mask, at.line);
     if (!line || at.column < 1 || (size_t)at.column > strcspn(line, "\n") + 1) return at;
-    const char *end = line + at.column - 1;
-    while (end > mask && g_ascii_isspace(end[-1])) end--;
-    return code_location(mask, end, at.file);
+    return code_location(mask, code_skip_space_back(mask, line + at.column - 1), at.file);
 }
 
 static bool explain_by_rule(const Build *build, const Message *message)
 {
     g_autofree char *whole = with_notes(message);
-    const Rule *rule = RULES;
-    while (rule < RULES + G_N_ELEMENTS(RULES) && !message_matches(rule->pattern, whole)) rule++;
-    if (rule == RULES + G_N_ELEMENTS(RULES)) return false;
+    const Rule *rule = find_rule(RULES, G_N_ELEMENTS(RULES), whole);
+    if (!rule) return false;
 
     g_autofree char *name = message_capture(rule->pattern, whole);
     Location at = message->at;
@@ -283,6 +319,7 @@ bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray 
         if (!is_mistake(message) || message->in_entry || (!is_first && !message->at.line)) continue;
         Location at = strstr(message->text, "`}`") ? (Location){.file = message->at.file} : message->at;
         if (is_first && check_braces(build, at)) return true;
+        if (is_first && explain_strictness(build, message)) return false;
         certain |= explain_error(build, message) && is_first;
         if (repeats_finding(findings)) g_ptr_array_remove_index(findings, findings->len - 1);
         // After a slip in the syntax, the compiler is guessing.

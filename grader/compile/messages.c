@@ -26,9 +26,20 @@ static void message_free(void *data)
 
 char *message_capture(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+char *message_code_at(const Build *build, Location at)
+{
+    g_autofree char *line = submission_line(build->submission, at);
+    return g_strdup(line && at.column > 0 && (size_t)at.column <= strlen(line) ? line + at.column - 1 : "");
+}
+
+static char *shortened(const char *text)
+{
+    return g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), TEXT_LIMIT));
 }
 
 static int number_named(const GMatchInfo *match, const char *name)
@@ -37,25 +48,19 @@ static int number_named(const GMatchInfo *match, const char *name)
     return digits ? (int)g_ascii_strtoll(digits, NULL, 10) : 0;
 }
 
-static Location place_of(const Reader *reader, const GMatchInfo *match, int *variant, bool *in_entry)
-{
-    g_autofree char *path = g_match_info_fetch_named(match, "file");
-    int file = path ? build_source_index(reader->build->program, path, variant) : -1;
-    *in_entry = path && g_str_has_suffix(path, ENTRY_FILE);
-    if (file < 0) return (Location){0};
-    return (Location){file, number_named(match, "line"), number_named(match, "column")};
-}
-
 static void locate(const Reader *reader, Message *message, const GMatchInfo *match)
 {
-    if (!message->at.line && !message->in_entry)
-        message->at = place_of(reader, match, &message->variant, &message->in_entry);
+    g_autofree char *path = g_match_info_fetch_named(match, "file");
+    if (!path || message->at.line || message->in_entry) return;
+    int file = build_source_index(reader->build->program, path, &message->variant);
+    message->in_entry = g_str_has_suffix(path, ENTRY_FILE);
+    if (file >= 0) message->at = (Location){file, number_named(match, "line"), number_named(match, "column")};
 }
 
 static char *tidy(const Reader *reader, const GMatchInfo *match)
 {
     g_autofree char *text = g_match_info_fetch_named(match, "text");
-    g_autofree char *cut = g_utf8_substring(text, 0, MIN(g_utf8_strlen(text, -1), TEXT_LIMIT));
+    g_autofree char *cut = shortened(text);
     return g_regex_replace(reader->quotation, cut, -1, 0, "`\\2`", 0, NULL);
 }
 
@@ -64,8 +69,10 @@ static void read_note(Reader *reader, const GMatchInfo *match)
     Message *message = reader->latest;
     if (!message) return;
     g_autofree char *text = tidy(reader, match);
-    if (!message->more->len) message->note_at = place_of(reader, match, &(int){0}, &(bool){false});
-    g_string_append_printf(message->more, "%s\n", text);
+
+    // These say nothing without the line that they point at.
+    if (!message_matches("^(candidate function$|expanded from macro|in instantiation of)", text))
+        g_string_append_printf(message->more, "%s\n", text);
     locate(reader, message, match);
 }
 
@@ -137,7 +144,8 @@ static void read_line(Reader *reader, const char *line, const char *previous)
         if (!follows) reader->context = (Message){0};
         if (!follows || reader->latest) locate(reader, follows ? reader->latest : &reader->context, mention);
     } else if (reader->latest && g_str_has_prefix(line, "      ") && strstr(line, "argument types are")) {
-        g_string_append_printf(reader->latest->more, "%.*s\n", TEXT_LIMIT, code_skip_space(line));
+        g_autofree char *note = shortened(code_skip_space(line));
+        g_string_append_printf(reader->latest->more, "%s\n", note);
     }
 }
 

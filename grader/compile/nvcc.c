@@ -51,7 +51,7 @@ static GPtrArray *ask_for_steps(const Build *build, GError **error)
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(
         builder, "-std=c++17", architecture, "-isystem", compat, "-g", for_gpu ? "-lineinfo" : "-G",
-        for_gpu ? "-fmad=true" : "-fmad=false", "-Xcudafe=--error_limit=1000",
+        for_gpu ? "-fmad=true" : "-fmad=false", "-Xcudafe=--error_limit=1000,--diag_warning=subscript_out_of_range",
         "-Xcompiler=-w,-fno-omit-frame-pointer,-fno-pie,-ffp-contract=off,-fno-diagnostics-show-caret,-pipe", NULL);
     // The toolkit's cooperative groups and halves take seconds to compile, and read bits that they never set. Ours
     // serve,

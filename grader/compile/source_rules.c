@@ -122,13 +122,16 @@ static void warn_of_habit(const Build *build, Location at, const char *message, 
     finding_help(finding, "%s", help);
 }
 
-static void check_windows_habits(const Build *build, int file, const char *text, const char *mask)
+static void check_foreign_habits(const Build *build, int file, const char *text, const char *mask)
 {
     for (const char *at = mask; (at = code_find_word(mask, at, "system")); at++) {
         if (!stage_is_window_command(text, mask, at)) continue;
         warn_of_habit(build, code_location(mask, at, file), "this `system` call works only on Windows", "remove it");
         break;
     }
+    if (g_str_has_prefix(code_skip_space(mask), "%%"))
+        warn_of_habit(build, code_location(mask, code_skip_space(mask), file),
+                      "this line is a notebook's command, not CUDA", "remove it");
     int depth = 0;
     for (Directive directive = {0}; code_next_directive(mask, &directive);) {
         depth += g_str_has_prefix(directive.name, "if") - (strcmp(directive.name, "endif") == 0);
@@ -156,7 +159,7 @@ void check_old_habits(const Build *build)
     for (int file = 0; file < (int)build->submission->sources->len; file++) {
         const char *text = submission_source(build->submission, file)->text;
         g_autofree char *mask = code_mask(text);
-        check_windows_habits(build, file, text, mask);
+        check_foreign_habits(build, file, text, mask);
         for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++) {
             const char *at = code_find_word(mask, mask, renamed[i][0]);
             if (!at) continue;
@@ -178,15 +181,9 @@ static const char *opening_bracket(const char *mask, const char *close)
     return NULL;
 }
 
-static const char *skip_space_back(const char *mask, const char *end)
-{
-    while (end > mask && g_ascii_isspace(end[-1])) end--;
-    return end;
-}
-
 static char *word_before(const char *mask, const char *end)
 {
-    const char *start = end = skip_space_back(mask, end);
+    const char *start = end = code_skip_space_back(mask, end);
     while (start > mask && code_is_word_byte(start[-1])) start--;
     return g_strndup(start, (size_t)(end - start));
 }
@@ -202,7 +199,7 @@ static char *function_name(const char *mask, const char *body)
 static bool value_is_used(const char *mask, const char *name)
 {
     for (const char *at = mask; (at = code_find_word(mask, at, name)); at++) {
-        const char *before = skip_space_back(mask, at);
+        const char *before = code_skip_space_back(mask, at);
         g_autofree char *word = word_before(mask, at);
         if (*code_skip_space(at + strlen(name)) != '(' || before == mask) continue;
         if (strchr("=(,+-/?[<!", before[-1]) || strcmp(word, "return") == 0) return true;
@@ -235,19 +232,18 @@ static void check_missing_return(const Build *build, Location at, const char *ma
                           : "return a value on every path, or make the function `void`");
 }
 
-// The engine checks arrays in device memory as they are used. A local one with a constant index has no address there.
-static void check_constant_subscript(const Build *build, const Message *message)
+// A local array with a constant index has no address of its own in PTX, so the engine may not see this overrun.
+// It is only a warning, because nvcc gives it for code that can never run.
+static void check_constant_subscript(const Build *build, Location at)
 {
-    g_autofree char *declaration = submission_line(build->submission, message->note_at);
-    if (!declaration || message_matches("__(shared|constant|managed)__|^\\s*(static )?__device__[^(]*$", declaration))
-        return;
-    g_autofree char *index = message_capture("array index (-?\\d+)", message->text);
-    g_autofree char *name = message_capture("array `(\\w+)` declared", message->more->str);
-    if (!index || !name) return;
-    Finding *finding = explain_add(build, FINDING_OUT_OF_BOUNDS, SEVERITY_WARNING, message->at,
-                                   "index %s is outside the array `%s`", index, name);
-    finding_label(finding, message->note_at, (int)strlen(name), "declared here");
-    finding_help(finding, "an array of n elements has the indices 0 to n - 1");
+    g_autofree char *code = message_code_at(build, at);
+    g_autofree char *name = message_capture("^(\\w+)\\s*\\[", code);
+    if (!name) return;
+    g_autofree char *seen_by_engine = g_strdup_printf("__(shared|constant|managed)__[^;]*\\b%s\\s*\\[", name);
+    if (message_matches(seen_by_engine, submission_source(build->submission, at.file)->text)) return;
+    finding_help(explain_add(build, FINDING_OUT_OF_BOUNDS, SEVERITY_WARNING, at,
+                             "this constant index is outside the array `%s`", name),
+                 "an array of n elements has the indices 0 to n - 1");
 }
 
 void check_warnings(const Build *build, const GPtrArray *messages)
@@ -263,8 +259,8 @@ void check_warnings(const Build *build, const GPtrArray *messages)
             finding_help(explain_add(build, FINDING_MISSING_RETURN, SEVERITY_ERROR, latest = message->at,
                                      "this `return` gives no value, in a function that must return one"),
                          "say what to return");
-        } else if (g_str_has_prefix(message->text, "array index")) {
-            check_constant_subscript(build, message);
+        } else if (message_matches("^(array index|subscript out of range)", message->text)) {
+            check_constant_subscript(build, latest = message->at);
         }
     }
 }

@@ -1,5 +1,5 @@
 // The compiler never sees a student's own files or file names. Each copy opens with a #line that names it, includes
-// lead to other copies, and the few things that only nvcc or only Windows accepts are respelled at the same length.
+// lead to other copies, and the few things that only nvcc or only Windows accepts are respelled in place.
 // Comments are blanked, so that one which runs out of a directive's line is never cut in two.
 #include "compile/stage.h"
 
@@ -13,6 +13,11 @@ typedef struct {
     char *text, *mask; // edited together
     bool is_read_once;
 } Copy;
+
+static bool is_namespaced(const Copy *copy)
+{
+    return copy->variant >= 0 || copy->variant == EVERY_VARIANT;
+}
 
 static void overwrite(Copy *copy, const char *from, const char *to, const char *with)
 {
@@ -90,8 +95,23 @@ static void drop_c_linkage(Copy *copy)
     }
 }
 
-// Only the real main() may end without a return.
-static void end_main(Copy *copy)
+static void insert(Copy *copy, const char *at, const char *words)
+{
+    int length = (int)(at - copy->mask);
+    g_autofree char *text = copy->text;
+    g_autofree char *mask = copy->mask;
+    copy->text = g_strdup_printf("%.*s%s%s", length, text, words, text + length);
+    copy->mask = g_strdup_printf("%.*s%s%s", length, mask, words, mask + length);
+}
+
+static bool lacks_return_type(const char *mask, const char *name)
+{
+    const char *before = code_skip_space_back(mask, name);
+    return before == mask || strchr(";}>\"", before[-1]);
+}
+
+// gcc lets main() go without its `int`. Inside a namespace it is an ordinary function, which must return a value.
+static void complete_main(Copy *copy)
 {
     for (const char *at = copy->mask; (at = code_find_word(copy->mask, at, "main")); at++) {
         const char *open = code_skip_space(at + strlen("main"));
@@ -99,13 +119,27 @@ static void end_main(Copy *copy)
         const char *body = close ? code_skip_space(close + 1) : "";
         const char *end = *body == '{' ? code_closing_bracket(body) : NULL;
         if (!end) continue;
-        int length = (int)(end - copy->mask);
-        g_autofree char *text = copy->text;
-        g_autofree char *mask = copy->mask;
-        copy->text = g_strdup_printf("%.*s;return 0;%s", length, text, text + length);
-        copy->mask = g_strdup_printf("%.*s;return 0;%s", length, mask, mask + length);
-        at = copy->mask + length;
+        ptrdiff_t name = at - copy->mask;
+        if (is_namespaced(copy)) insert(copy, end, ";return 0;");
+        if (lacks_return_type(copy->mask, copy->mask + name)) insert(copy, copy->mask + name, "int ");
+        return;
     }
+}
+
+// Textbooks write `__device__ __shared__`, where the first word adds nothing.
+static void drop_device_before_shared(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = code_find_word(copy->mask, at, "__device__")); at++) {
+        const char *end = at + strlen("__device__");
+        if (g_str_has_prefix(code_skip_space(end), "__shared__")) overwrite(copy, at, end, "");
+    }
+}
+
+// Colab's `%%writefile` or `%%cuda`.
+static void drop_notebook_line(Copy *copy)
+{
+    const char *first = code_skip_space(copy->mask);
+    if (g_str_has_prefix(first, "%%")) overwrite(copy, first, strchrnul(first, '\n'), "");
 }
 
 static char *staged_name(int variant, int file)
@@ -134,11 +168,6 @@ static int included_file(const Source *source, const char *spelling)
         if (strcmp(include->spelling, spelling) == 0) return include->file;
     }
     return -1;
-}
-
-static bool is_namespaced(const Copy *copy)
-{
-    return copy->variant >= 0 || copy->variant == EVERY_VARIANT;
 }
 
 static char *restate_include(const Copy *copy, char *spelling)
@@ -189,10 +218,10 @@ bool stage_file(const Build *build, int variant, int file, const char *text, GEr
     join_launch_brackets(&copy);
     drop_window_commands(&copy);
     spoil_pasted_characters(&copy);
-    if (is_namespaced(&copy)) {
-        drop_c_linkage(&copy);
-        end_main(&copy);
-    }
+    drop_device_before_shared(&copy);
+    drop_notebook_line(&copy);
+    complete_main(&copy);
+    if (is_namespaced(&copy)) drop_c_linkage(&copy);
 
     g_autoptr(GString) staged = g_string_new(NULL);
     append_line_directive(staged, variant, build->program->files->names->pdata[file]);
