@@ -54,7 +54,7 @@ static bool build_program(Build *build, bool *certain, GError **error)
 
     g_auto(Log) link = {0};
     if (!build_finish(build, units, &link, error)) return false;
-    if (!log_ok(&link)) explain_link(build, &link);
+    if (!log_ok(&link) && !explain_link(build, &link, error)) return false;
     if (build->program->executable && !check_device_code(build)) g_clear_pointer(&build->program->executable, g_free);
     if (build->program->executable) {
         check_warnings(build, messages);

@@ -3,6 +3,7 @@
 #include "compile/explain.h"
 
 #include "base/code.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "compile/stage.h"
 
@@ -129,11 +130,12 @@ static const Rule *find_rule(const Rule *rules, size_t count, const char *text)
 static bool explain_strictness(const Build *build, const Message *message)
 {
     g_autofree char *whole = with_notes(message);
-    g_autofree char *line = submission_line(build->submission, message->at);
+    g_autofree char *code = message_code_at(build, message->at);
     static const Rule constructed = {NULL, "a `__shared__` variable of a type with a constructor",
                                      "give the type an empty default constructor"};
     const Rule *rule = find_rule(STRICTER_RULES, G_N_ELEMENTS(STRICTER_RULES), whole);
-    if (strstr(message->text, "not supported for __shared__") && line && !strpbrk(line, "={(")) rule = &constructed;
+    if (strstr(message->text, "not supported for __shared__") && message_matches("^[^=({;]+;", code))
+        rule = &constructed;
     if (!rule) return false;
     finding_help(explain_add(build, FINDING_UNSUPPORTED, SEVERITY_WARNING, message->at,
                              "clang cannot compile %s, which nvcc may accept", rule->message),
@@ -369,9 +371,9 @@ static void explain_undefined(const Build *build, const char *name)
     }
 }
 
-void explain_link(const Build *build, const Log *link)
+bool explain_link(const Build *build, const Log *link, GError **error)
 {
-    if (explain_limit(build, link)) return;
+    if (explain_limit(build, link)) return true;
     g_autofree char *text = text_printable(link->text->str);
     g_autofree char *undefined =
         message_capture("undefined reference to [`'](?:[^('\\n<]*[ :])?(?:__device_stub__)?(\\w+)", text);
@@ -393,6 +395,7 @@ void explain_link(const Build *build, const Log *link)
                                  "the program's global arrays take more than 2 GiB"),
                      "make them smaller, or allocate them with `malloc`");
     } else {
-        explain_silent_failure(build, link);
+        return fail(error, "the linker failed:\n%.1000s", text);
     }
+    return true;
 }

@@ -8,7 +8,8 @@ Finding *explain_add(const Build *build, FindingId id, Severity severity, Locati
     G_GNUC_PRINTF(5, 6);
 // Returns whether any compiler would refuse the submission for what was found.
 bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray *messages);
-void explain_link(const Build *build, const Log *link);
+// Fails if the cause is none of the student's.
+bool explain_link(const Build *build, const Log *link, GError **error);
 void explain_entry(const Build *build);
 
 // names.c

@@ -69,14 +69,17 @@ static char *cache_key(const char *prefix, const char *path, const char *text)
 static char *ask(const Toolchain *toolchain, const char *const *argv, bool afresh, GError **error)
 {
     g_autofree char *command = g_strjoinv(" ", (char **)argv);
-    g_autofree char *key = cache_key("answer", argv[0], command);
+    g_autofree char *key = cache_key("commands", argv[0], command);
     g_autofree char *path = g_build_filename(toolchain->cache, key, NULL);
     g_autofree char *answer = NULL;
     if (!afresh && g_file_get_contents(path, &answer, NULL, NULL)) return g_steal_pointer(&answer);
 
-    // The user's own options would change what every submission means.
+    // The user's own options and search paths would change what every submission means.
+    static const char *const ignored[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "LIBRARY_PATH",
+                                          "LD_RUN_PATH",        "COMPILER_PATH",      "CPATH",
+                                          "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "CCC_OVERRIDE_OPTIONS"};
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
-    environment = g_environ_unsetenv(g_environ_unsetenv(environment, "NVCC_PREPEND_FLAGS"), "NVCC_APPEND_FLAGS");
+    for (size_t i = 0; i < G_N_ELEMENTS(ignored); i++) environment = g_environ_unsetenv(environment, ignored[i]);
     int status;
     if (!g_spawn_sync("/", (char **)argv, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &answer, &status,
                       error))
@@ -268,6 +271,9 @@ static bool learn(Toolchain *toolchain, GError **error)
                                          : !learn_link_command(toolchain, toolchain->path, "--driver-mode=gcc", error))
         return false;
     add_installation(readable, toolchain->link[0]);
+    // gold fails on a library folder that it cannot list.
+    for (char **argument = toolchain->link; *argument; argument++)
+        if (g_str_has_prefix(*argument, "-L/")) add_real_path(readable, *argument + strlen("-L"));
     toolchain->readable = without_repeats(readable);
     return true;
 }

@@ -123,6 +123,15 @@ START_TEST(nvcc_takes_over_for_the_toolkits_headers)
 }
 END_TEST
 
+START_TEST(the_users_search_paths_are_ignored)
+{
+    g_setenv("XDG_CACHE_HOME", scratch_folder(), TRUE);
+    g_setenv("LIBRARY_PATH", SOURCE_ROOT, TRUE);
+    g_autoptr(Program) program = compile_text(MAIN, COMPILER_AUTO, NULL);
+    ck_assert_ptr_nonnull(program->executable);
+}
+END_TEST
+
 START_TEST(a_file_outside_is_out_of_reach)
 {
     SKIP_UNLESS(sandbox_confinement() != CONFINEMENT_NONE, "no confinement");
@@ -153,6 +162,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, clang_names_the_mistake, 0, G_N_ELEMENTS(ROWS));
     tcase_add_test(tests, nvcc_names_the_same_mistakes);
     tcase_add_test(tests, nvcc_takes_over_for_the_toolkits_headers);
+    tcase_add_test(tests, the_users_search_paths_are_ignored);
     tcase_add_loop_test(tests, a_file_outside_is_out_of_reach, 0, 3);
     tcase_add_loop_test(tests, it_compiles_under_every_confinement, CONFINEMENT_LANDLOCK, CONFINEMENT_USER + 1);
 }
