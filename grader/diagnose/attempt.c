@@ -203,7 +203,7 @@ static bool explain_failures(Diagnosis *diagnosis, GArray *failed, Result *resul
 
 bool diagnose_attempt(const Attempt *attempt, Result *result, GError **error)
 {
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(attempt->submission, attempt);
+    g_autoptr(Diagnosis) diagnosis = diagnosis_new(result, attempt);
     if (attempt->not_started) {
         explain_not_started(&(Subject){.diagnosis = diagnosis});
         diagnosis_finish(diagnosis, result);

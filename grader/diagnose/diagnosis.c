@@ -1,7 +1,22 @@
 #include "diagnose/diagnosis.h"
 
-Diagnosis *diagnosis_new(const Submission *submission, const Attempt *attempt)
+// More than this many, and symptoms drown their cause.
+enum { MOST_NOTES = 2 };
+
+static bool is_in_device_function(const Code *code, Location at)
 {
+    FunctionSyntax function;
+    Span line = code_line(code, at.line);
+    if (!syntax_function_around(code, line.first - 1, &function) &&
+        !syntax_function_around(code, line.end - 2, &function) &&
+        !syntax_function_around(code, line.end + 1, &function))
+        return false;
+    return span_find(code, syntax_statement(code, function.name), "__device__") >= 0;
+}
+
+Diagnosis *diagnosis_new(Result *result, const Attempt *attempt)
+{
+    const Submission *submission = result->submission;
     Diagnosis *diagnosis = g_new(Diagnosis, 1);
     *diagnosis = (Diagnosis){.submission = submission,
                              .attempt = attempt,
@@ -12,6 +27,12 @@ Diagnosis *diagnosis_new(const Submission *submission, const Attempt *attempt)
                              .texts = g_string_chunk_new(4096)};
     for (guint file = 0; file < submission->sources->len; file++)
         g_ptr_array_add(diagnosis->codes, code_new(submission, (int)file));
+    for (guint i = result->findings->len; i-- > 0;) {
+        const Finding *finding = result->findings->pdata[i];
+        if (finding->id == FINDING_MISSING_RETURN &&
+            is_in_device_function(subject_code(&(Subject){.diagnosis = diagnosis}, finding->at), finding->at))
+            g_ptr_array_add(diagnosis->findings, g_ptr_array_steal_index(result->findings, i));
+    }
     return diagnosis;
 }
 
@@ -96,7 +117,7 @@ void demote_to_symptom(const Subject *subject, Finding *symptom, Finding *cause)
     if (symptom == cause) return;
     retract_finding(subject, symptom);
     const CaseAttempt *shown_on = g_hash_table_lookup(subject->diagnosis->seen_on, symptom);
-    if (shown_on && shown_on->lab_case->hidden) return;
+    if ((shown_on && shown_on->lab_case->hidden) || cause->notes->len >= MOST_NOTES) return;
 
     bool is_elsewhere = symptom->at.line && !location_same_line(symptom->at, cause->at);
     bool is_other_case = shown_on && shown_on != g_hash_table_lookup(subject->diagnosis->seen_on, cause);

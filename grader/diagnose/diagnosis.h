@@ -27,7 +27,8 @@ typedef struct {
     Location at;
 } Excerpt;
 
-Diagnosis *diagnosis_new(const Submission *submission, const Attempt *attempt);
+// Takes over those of the compiler's findings that can be the cause of a kernel's symptoms.
+Diagnosis *diagnosis_new(Result *result, const Attempt *attempt);
 // Hands the findings over, sorted.
 void diagnosis_finish(Diagnosis *diagnosis, Result *result);
 void diagnosis_free(Diagnosis *diagnosis);

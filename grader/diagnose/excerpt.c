@@ -54,6 +54,19 @@ Excerpt excerpt_access(const Subject *subject, Location at, const char *name, bo
     return others == 1 ? excerpt_of(code, other) : excerpt_statement(subject, at);
 }
 
+Excerpt excerpt_loop_around(const Subject *subject, Location first, Location last)
+{
+    Excerpt statement = excerpt_statement(subject, first);
+    const Code *code = statement.code;
+    if (span_is_empty(statement.span)) return statement;
+    int loop = token_is_any(code, statement.span.first, "for while")
+                   ? statement.span.first
+                   : syntax_enclosing_loop(code, statement.span.first);
+    while (loop >= 0 && code_token(code, syntax_statement_end(code, loop) - 1)->line < last.line)
+        loop = syntax_enclosing_loop(code, loop);
+    return loop < 0 ? statement : excerpt_of(code, syntax_statement(code, loop));
+}
+
 // The token of an excerpt that is one plain name, or -1.
 static int sole_name(Excerpt excerpt)
 {
@@ -202,11 +215,21 @@ static bool find_member_value(Excerpt variable, int axis, Excerpt *value)
     return false;
 }
 
+static bool is_kernel_argument(const Subject *subject, const LaunchRecord *launch, Excerpt variable)
+{
+    for (int i = 0; launch && i < launch->kernel->parameter_count; i++) {
+        Excerpt argument = excerpt_kernel_argument(subject, launch, i);
+        if (argument.code == variable.code && span_equal(variable.code, variable.span, argument.span)) return true;
+    }
+    return false;
+}
+
 Excerpt excerpt_launch_size(const Subject *subject, const LaunchRecord *launch, int part, int axis)
 {
     Excerpt written = excerpt_launch_part(subject, launch, part), size;
     if (find_member_value(written, axis, &size)) return size;
-    size = excerpt_definition(written);
+    // A variable that the kernel is also given is the size of the data, and not wrong in itself.
+    size = is_kernel_argument(subject, launch, written) ? written : excerpt_definition(written);
     if (axis < 0 || span_is_empty(size.span)) return size;
 
     const Code *code = size.code;

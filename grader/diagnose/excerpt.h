@@ -11,6 +11,8 @@ Excerpt excerpt_statement(const Subject *subject, Location at);
 Excerpt excerpt_name(const Subject *subject, Location at, const char *name);
 // The subscript that reads or writes the array `name` (which may be NULL) on a line, or else the statement.
 Excerpt excerpt_access(const Subject *subject, Location at, const char *name, bool writes);
+// The head of the innermost loop that holds the lines from `first` to `last` (which may be 0), or else the statement.
+Excerpt excerpt_loop_around(const Subject *subject, Location first, Location last);
 // Where the excerpt is a variable, the value that it was last given; otherwise the excerpt itself.
 Excerpt excerpt_definition(Excerpt excerpt);
 

@@ -318,9 +318,17 @@ static Finding *check_shortfall(const Survey *survey, const AccessSite *site, in
         // A buffer may be larger than its data, so only the kernel's own guard or a gap in the results says what is
         // needed.
         bool has_gaps = object_has_gaps(subject->run, site->object->id);
-        if (guard && has_gaps && site->writes && bound == site->extent[side] - 1 && guard->bound.value != bound)
+        if (guard && has_gaps && site->writes && subject_failed(subject) && site->index.is_split &&
+            bound < site->extent[side] && coordinate_reach(survey, site, coordinate) >= site->extent[side] &&
+            bound == site->extent[!side])
             return blame_tight_guard(survey, site, side, guard, bound);
-        if (!has_gaps && !(guard && subject_failed(subject))) return NULL;
+        if (guard && has_gaps && site->writes && subject_failed(subject) && bound == site->extent[side] - 1 &&
+            guard->bound.value != bound)
+            return blame_tight_guard(survey, site, side, guard, bound);
+        bool is_by_thread = coordinate->depends & 7 * DEPENDS_ON_THREAD;
+        if (guard ? !has_gaps && !subject_failed(subject) : !has_gaps || !subject_failed(subject) || !is_by_thread)
+            return NULL;
+        if (!site->writes && evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_RESULT)) return NULL;
         if (subject->run->launch_count > 1 && !has_gaps && coordinate->offset) return NULL;
         return check_reach(survey, site, side, guard ? MIN(bound, site->extent[side]) : site->extent[side]);
     }

@@ -54,6 +54,7 @@ static void explain_stop(const Subject *subject, const Evidence *evidence)
                      "put large arrays on the heap, with `malloc` or `std::vector`, and check that any recursion ends");
         break;
     case EVIDENCE_HOST_TIMEOUT:
+        where = excerpt_loop_around(subject, evidence->site.at, evidence->other.at);
         finding = add_error(
             subject, FINDING_TIMEOUT, where, "the host code %s",
             evidence->limit ? say(subject, "is still running after %s", say_count(subject, evidence->limit, "second"))
@@ -111,6 +112,13 @@ static void explain_partial_launch(const Subject *subject, const Evidence *evide
                  say_quoted(subject, grid, "the grid"));
 }
 
+// A program may ask for too much memory on purpose, and go on with less.
+static bool is_handled_refusal(const Subject *subject, const Evidence *evidence)
+{
+    return !subject->tried && evidence->kind == EVIDENCE_RESOURCE_LIMIT && evidence->amount &&
+           subject->run->end == RUN_EXITED && subject->run->code == 0;
+}
+
 void explain_ending(const Subject *subject)
 {
     FOR_EACH_EVIDENCE (evidence, subject->run) {
@@ -133,7 +141,8 @@ void explain_ending(const Subject *subject)
         case EVIDENCE_FORBIDDEN_CALL:
         case EVIDENCE_BROKEN_PROTOCOL:
         case EVIDENCE_RESOURCE_LIMIT:
-            if (!FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_RESOURCE_LIMIT)) explain_stop(subject, evidence);
+            if (!FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_RESOURCE_LIMIT) && !is_handled_refusal(subject, evidence))
+                explain_stop(subject, evidence);
             break;
         default: break;
         }

@@ -19,6 +19,8 @@ static Excerpt excerpt_faulty_end(const Subject *subject, const Evidence *eviden
 static void explain_bad_pointer(const Subject *subject, const Evidence *evidence, const RuntimeCall *call)
 {
     Excerpt pointer = excerpt_faulty_end(subject, evidence, call);
+    const Finding *earlier = FIND_ERROR(subject, FINDING_HOST_POINTER);
+    if (earlier && strstr(earlier->message, say_quoted(subject, pointer, ""))) return;
     const char *what = evidence->kind == EVIDENCE_HOST_POINTER_CALL ? "is host memory where device memory is needed"
                        : evidence->address                          ? "points to no memory at all"
                                                                     : "is null";

@@ -51,12 +51,6 @@ static void complete(const Survey *survey, Finding *finding, AccessSite *site, c
     if (flawed) excuse_users(survey, flawed);
 }
 
-static const char *say_launch_shape(const Survey *survey, const AccessSite *site)
-{
-    return say(survey->subject, "the grid is %s and each block is %s", say_size(survey->subject, site->launch->grid),
-               say_size(survey->subject, site->launch->block));
-}
-
 static const char global_position_help[] = "a thread's position along an axis is the threads in all the blocks before "
                                            "its own, plus its place in its block; every term uses that one axis";
 
@@ -145,15 +139,17 @@ static Finding *check_odometer(const Survey *survey, const AccessSite *site, int
     bool collides = site->writes && !site->is_atomic && object_has_collision(run, site->object->id);
     bool must_fill =
         is_covering && (site->has_layout || site->index.is_split || object_has_gaps(run, site->object->id));
+    // A program that succeeds may leave gaps on purpose, but hardly by way of the wrong built-in size.
+    bool may_be_meant = !subject_failed(survey->subject) && !site->refused.node;
 
     for (const Part *part = coordinate->parts; coordinate->is_regular && part < coordinate->parts + coordinate->count;
          part++) {
         int64_t extent = part_extent(survey, site, part);
         if (extent == 1) continue;
-        const Part *finer = part - 1;
+
         if (part->step < covered && (collides || falls_short)) return blame_step(survey, coordinate, part, covered);
-        if (part->step > covered && must_fill && (covered > 1 || part->atom.kind == ATOM_BLOCK || site->has_layout) &&
-            (part == coordinate->parts || finer->step <= part->step) &&
+        bool is_built_in = part->scale.kind == ATOM_BLOCK_SIZE || part->scale.kind == ATOM_GRID_SIZE;
+        if (part->step > covered && must_fill && (covered > 1 || site->has_layout) && (is_built_in || !may_be_meant) &&
             (!site->has_shape || covered < site->extent[side]))
             return blame_step(survey, coordinate, part, covered);
         if (extent == 0) break;
@@ -291,10 +287,10 @@ static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, 
             const char *unit = is_block ? "block" : "thread";
             Finding *finding = add_error(
                 survey->subject, FINDING_INDEX_FORMULA, where,
-                "%s never depends on `%sIdx.%c`, so all %s %ss along %c write the same cells",
+                "the index %s never depends on `%sIdx.%c`, so the %s along %c all write the same cells",
                 say_coordinate(survey, *flawed), unit, "xyz"[axis],
-                say_number(survey->subject, dim3_along(is_block ? site->launch->grid : site->launch->block, axis)),
-                unit, "xyz"[axis]);
+                say_count(survey->subject, dim3_along(is_block ? site->launch->grid : site->launch->block, axis), unit),
+                "xyz"[axis]);
             add_label(finding, where, "this is the same in every %s", unit);
             return finding;
         }
@@ -336,7 +332,7 @@ static void check_site(const Survey *survey, AccessSite *site)
     if (!first) return;
     complete(survey, first, site, flawed);
     if (first->id != FINDING_INDEX_FORMULA) return;
-    finding_note(first, "%s", say_launch_shape(survey, site));
+
     if (!first->help) finding_help(first, global_position_help);
 }
 
@@ -456,9 +452,11 @@ static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool 
                         "this steps through %s by %s from row to row, but its rows are %s", say_array(survey, site),
                         say_factor(survey, &index->stride), say_row_length(survey, site));
     add_label(finding, where, "used as the length of a row");
-    finding_note(finding, "%s has %s of %s", say_array(survey, site),
-                 say_count(survey->subject, site->extent[ROW], "row"),
-                 say_count(survey->subject, site->extent[COLUMN], "element"));
+    if (!site->has_layout && index->row_step == site->extent[ROW])
+        finding_note(
+            finding,
+            "%s is multiplied by its own range: either that factor is the wrong side, or row and column are swapped",
+            say_coordinate(survey, &index->at[ROW]));
     finding_help(finding, "a matrix is stored row after row, so an element is at its row times the number of columns "
                           "of that matrix, plus its column");
     return finding;

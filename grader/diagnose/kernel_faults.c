@@ -104,15 +104,11 @@ static void explain_stopped_kernel(const Subject *subject, const Evidence *evide
     const char *who = say_side(subject, evidence, &evidence->site);
     Finding *finding;
     switch (evidence->kind) {
-    case EVIDENCE_ENDLESS_LOOP: {
-        int loop = token_is_any(where.code, where.span.first, "for while")
-                       ? where.span.first
-                       : syntax_enclosing_loop(where.code, where.span.first);
-        if (loop >= 0) where = excerpt_of(where.code, syntax_statement(where.code, loop));
+    case EVIDENCE_ENDLESS_LOOP:
+        where = excerpt_loop_around(subject, evidence->site.at, (Location){0});
         finding = add_error(subject, FINDING_TIMEOUT, where, "this loop in the kernel does not end");
         finding_help(finding, "check that each round changes what the condition tests, in the direction that ends it");
         break;
-    }
     case EVIDENCE_ASSERT:
         finding = add_error(subject, FINDING_CRASH, where, "the kernel's assertion `%s` fails", evidence->text);
         break;
@@ -167,7 +163,8 @@ void explain_kernel_faults(const Subject *subject)
             if (!FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_MISALIGNED)) explain_stopped_kernel(subject, evidence);
             break;
         default:
-            if (is_undefined_use(evidence) && is_unset_variable(&evidence->origin))
+            if (is_undefined_use(evidence) && is_unset_variable(&evidence->origin) &&
+                !FIND_ERROR(subject, FINDING_MISSING_RETURN))
                 explain_undefined(subject, evidence);
         }
     }
@@ -194,21 +191,40 @@ static Finding *explain_dynamic_overrun(const Subject *subject, const Evidence *
     return finding;
 }
 
+// The argument of the launch that a kernel's access starts from, as `m` in `m.cells[i]` or `rows[i][j]`.
+static Excerpt excerpt_carrier(const Subject *subject, const LaunchRecord *launch, Excerpt access)
+{
+    for (int i = 0; launch && i < launch->kernel->parameter_count; i++) {
+        const char *name = launch->module->symbols[launch->kernel->parameters[i]].variable.name;
+        if (name && token_is(access.code, access.span.first, name)) return excerpt_kernel_argument(subject, launch, i);
+    }
+    return (Excerpt){.code = access.code};
+}
+
+static Finding *explain_wild_address(const Subject *subject, const Evidence *evidence, Excerpt access)
+{
+    const char *problem = evidence->address < 4096 ? "is null" : "leads to no device memory";
+    Excerpt carrier = excerpt_carrier(subject, subject_launch(subject, evidence->launch), access);
+    Finding *finding =
+        span_is_empty(carrier.span)
+            ? add_error(subject, FINDING_HOST_POINTER, access, "the kernel %s through a pointer that %s",
+                        say_verb(&evidence->site), problem)
+            : add_error(subject, FINDING_HOST_POINTER, carrier, "the kernel is given `%s`, and a pointer in it %s",
+                        say_excerpt(subject, carrier), problem);
+    add_label(finding, access, "%s is stopped here", say_side(subject, evidence, &evidence->site));
+    add_label(finding, carrier, "the pointer comes from here");
+    finding_help(finding, "every pointer that a kernel follows, also one inside a struct or an array, must come from a "
+                          "device allocation");
+    return finding;
+}
+
 static Finding *explain_overrun(const Subject *subject, const Evidence *evidence)
 {
     const ObjectInfo *object = &evidence->object;
     Excerpt access = excerpt_side(subject, evidence, &evidence->site);
     if (object->is_dynamic && evidence->lowest >= 0) return explain_dynamic_overrun(subject, evidence, access);
     const char *who = say_side(subject, evidence, &evidence->site);
-    if (evidence->kind == EVIDENCE_WILD_ADDRESS) {
-        Finding *finding = add_error(subject, evidence->address < 4096 ? FINDING_OUT_OF_BOUNDS : FINDING_HOST_POINTER,
-                                     access, "the kernel %s through a pointer that %s", say_verb(&evidence->site),
-                                     evidence->address < 4096 ? "is null" : "leads to no device memory");
-        add_label(finding, access, "%s is stopped here", who);
-        finding_help(finding, "every pointer that a kernel follows, also one inside a struct or an array, must come "
-                              "from a device allocation");
-        return finding;
-    }
+    if (evidence->kind == EVIDENCE_WILD_ADDRESS) return explain_wild_address(subject, evidence, access);
     uint64_t element = object_element_size(object, evidence->size);
     int64_t offset = evidence->offset;
     // An unsigned index of -1 lands 4 G elements up.
@@ -226,25 +242,35 @@ static Finding *explain_overrun(const Subject *subject, const Evidence *evidence
     return finding;
 }
 
+static const PtxFunction *kernel_of(const Subject *subject, const Evidence *evidence)
+{
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    return launch ? launch->kernel : NULL;
+}
+
+static void explain_overruns(const Subject *subject)
+{
+    Finding *cause = FIND_ERROR(subject, FINDING_HOST_POINTER, FINDING_USE_AFTER_FREE, FINDING_COPY_SIZE,
+                                FINDING_INDEX_FORMULA, FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_TIMEOUT);
+    if (!cause && evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_ADDRESS))
+        cause = FIND_ERROR(subject, FINDING_UNINITIALIZED_READ);
+    const Evidence *misaligned = evidence_find(subject->run->evidence, EVIDENCE_MISALIGNED);
+    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+    if (misaligned) g_hash_table_add(kernels, (void *)kernel_of(subject, misaligned));
+    FOR_EACH_EVIDENCE (evidence, subject->run)
+        if ((evidence->kind == EVIDENCE_OUT_OF_BOUNDS || evidence->kind == EVIDENCE_WILD_ADDRESS) &&
+            g_hash_table_add(kernels, (void *)kernel_of(subject, evidence)))
+            settle_symptom(subject, explain_overrun(subject, evidence), cause);
+}
+
 void explain_symptoms(const Subject *subject)
 {
-    FOR_EACH_EVIDENCE (evidence, subject->run) {
-        if (evidence->kind != EVIDENCE_OUT_OF_BOUNDS && evidence->kind != EVIDENCE_WILD_ADDRESS) continue;
-        Finding *cause =
-            FIND_ERROR(subject, FINDING_HOST_POINTER, FINDING_USE_AFTER_FREE, FINDING_COPY_SIZE, FINDING_INDEX_FORMULA,
-                       FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_TIMEOUT);
-        if (!cause && evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_ADDRESS))
-            cause = FIND_ERROR(subject, FINDING_UNINITIALIZED_READ);
-        settle_symptom(subject, explain_overrun(subject, evidence), cause);
-        break;
-    }
+    explain_overruns(subject);
     explain_races(subject);
-    FOR_EACH_EVIDENCE (evidence, subject->run) {
-        if (!is_undefined_use(evidence)) continue;
-        Finding *cause = find_spoiler(subject);
-        if (!cause) explain_undefined(subject, evidence);
-        break;
-    }
+    // Blocks that were left out of a partial launch leave undefined values behind.
+    if (evidence_find(subject->run->evidence, EVIDENCE_PARTIAL_LAUNCH)) return;
+    FOR_EACH_EVIDENCE (evidence, subject->run)
+        if (is_undefined_use(evidence) && !find_spoiler(subject)) explain_undefined(subject, evidence);
 }
 
 void warn_of_harmless_faults(const Subject *subject)

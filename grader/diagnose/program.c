@@ -131,7 +131,7 @@ static void explain_failure(const Subject *subject, const Trace *trace)
 
 bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run, Result *result, GError **error)
 {
-    g_autoptr(Diagnosis) diagnosis = diagnosis_new(result->submission, NULL);
+    g_autoptr(Diagnosis) diagnosis = diagnosis_new(result, NULL);
     const Subject *subject = &(Subject){diagnosis, run, NULL};
     explain_launches(subject);
     explain_transfers(subject);

@@ -249,8 +249,7 @@ static Finding *blame_lost_sum(const Inquiry *inquiry)
 static Finding *blame_enclosing_loop(const Inquiry *inquiry, TraceId id, const char *message)
 {
     Excerpt statement = excerpt_node(inquiry, id);
-    int loop = syntax_enclosing_loop(statement.code, statement.span.first);
-    Excerpt where = loop < 0 ? statement : excerpt_of(statement.code, syntax_statement(statement.code, loop));
+    Excerpt where = excerpt_loop_around(inquiry->subject, statement.at, (Location){0});
     Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "%s", message);
     add_label(finding, where, "some terms are left out here");
     add_label(finding, statement, "the others come in here");

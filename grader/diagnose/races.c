@@ -19,6 +19,17 @@ static bool writes(const Site *site)
     return site->access != ACCESS_READ;
 }
 
+// An atomic beside a plain write on another line is the side that wants that write's value.
+static const Site *writer_of(const Evidence *race)
+{
+    return race->site.access == ACCESS_WRITE || race->other.access == ACCESS_READ ? &race->site : &race->other;
+}
+
+static bool is_collision(const Evidence *race)
+{
+    return race->site.access == ACCESS_WRITE && race->other.access == ACCESS_WRITE;
+}
+
 static bool is_in_one_block(const Evidence *race)
 {
     Dim3 a = race->site.block, b = race->other.block;
@@ -66,7 +77,7 @@ static bool is_update(const Subject *subject, const Evidence *race)
         is_read |=
             writes(&other->site) != writes(&other->other) && ABS(other->site.at.line - other->other.at.line) <= 3;
     }
-    const Site *writer = writes(&race->site) ? &race->site : &race->other;
+    const Site *writer = writer_of(race);
     Excerpt target = excerpt_side(subject, race, writer);
     Span statement = excerpt_statement(subject, writer->at).span;
     bool is_compound = token_is_any(target.code, target.span.end, "+= -= *= ++ --");
@@ -77,7 +88,7 @@ static bool is_update(const Subject *subject, const Evidence *race)
 
 static Finding *explain_update(const Subject *subject, const Evidence *race)
 {
-    const Site *writer = writes(&race->site) ? &race->site : &race->other;
+    const Site *writer = writer_of(race);
     Finding *finding =
         add_race(subject, race, excerpt_side(subject, race, writer),
                  say(subject, "many threads update %s at once, so updates are lost: this needs an atomic operation",
@@ -168,6 +179,17 @@ static Finding *explain_overwritten(const Subject *subject, const Evidence *race
     return finding;
 }
 
+// Whether both sides add into the array, as the steps of a tree sum do, in a loop or written out.
+static bool is_between_steps(const Subject *subject, const Evidence *race)
+{
+    if (location_same_line(race->site.at, race->other.at)) return true;
+    const char *name = race->object.variable.name;
+    Excerpt first = excerpt_access(subject, race->other.at, name, true),
+            second = excerpt_access(subject, race->site.at, name, true);
+    return token_is(first.code, first.span.end, "+=") && token_is(second.code, second.span.end, "+=") &&
+           token_is(second.code, second.span.first, code_token(first.code, first.span.first)->text);
+}
+
 // One barrier cures every race of a kind between the same two stretches of code.
 static bool is_already_reported(const Subject *subject, const Evidence *race)
 {
@@ -176,34 +198,32 @@ static bool is_already_reported(const Subject *subject, const Evidence *race)
         const Finding *finding = findings->pdata[i];
         if (!finding->has_race || (finding->id != FINDING_MISSING_SYNC && finding->id != FINDING_GLOBAL_RACE)) continue;
         const RaceSide *sides = finding->race;
-        bool is_loop_step =
-            location_same_line(sides[0].at, sides[1].at) || location_same_line(race->site.at, race->other.at);
         bool is_same_kind = sides[0].writes == writes(&race->other) && sides[1].writes == writes(&race->site);
-        bool is_collision = (sides[0].writes && sides[1].writes) || (writes(&race->site) && writes(&race->other));
-        if (is_loop_step || is_same_kind || is_collision) return true;
+        if (is_same_kind || is_collision(race) || (sides[0].writes && sides[1].writes) ||
+            location_same_line(sides[0].at, sides[1].at) || is_between_steps(subject, race))
+            return true;
     }
     return false;
 }
 
 static void explain_race(const Subject *subject, const Evidence *race)
 {
-    bool is_collision = writes(&race->site) && writes(&race->other), updates = is_update(subject, race);
+    bool updates = is_update(subject, race);
     Finding *cause = race->object.space == PTX_SHARED ? FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE) : NULL;
-    if (!cause && (is_collision || updates || race->object.space != PTX_SHARED))
+    if (!cause && (is_collision(race) || updates || race->object.space != PTX_SHARED))
         cause =
             FIND_ERROR(subject, FINDING_INDEX_FORMULA, FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_COPY_SIZE);
     if (cause && cause->has_race) return;
 
-    const Site *writer = writes(&race->site) ? &race->site : &race->other,
-               *reader = writer == &race->site ? &race->other : &race->site;
+    const Site *writer = writer_of(race), *reader = writer == &race->site ? &race->other : &race->site;
     Finding *finding;
     if (updates && !cause)
         finding = explain_update(subject, race);
-    else if (is_collision)
+    else if (is_collision(race))
         finding = explain_collision(subject, race);
     else if (!is_in_one_block(race))
         finding = explain_across_blocks(subject, race);
-    else if (location_same_line(reader->at, writer->at))
+    else if (is_between_steps(subject, race))
         finding = explain_within_statement(subject, race);
     else if (writer == &race->other)
         finding = explain_read_too_early(subject, race, reader, writer);
@@ -221,7 +241,6 @@ void explain_races(const Subject *subject)
     // Races between a read and a write come first: a missing barrier also lets writes collide.
     for (int collisions = 0; collisions < 2; collisions++)
         FOR_EACH_EVIDENCE (race, subject->run)
-            if (race->kind == EVIDENCE_RACE && (writes(&race->site) && writes(&race->other)) == collisions &&
-                !is_already_reported(subject, race))
+            if (race->kind == EVIDENCE_RACE && is_collision(race) == collisions && !is_already_reported(subject, race))
                 explain_race(subject, race);
 }

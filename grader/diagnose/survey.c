@@ -334,11 +334,15 @@ static void infer_shape(const Survey *survey, AccessSite *site)
         return;
     }
     int64_t rows = coordinate_bound(survey, site, ROW), cols = coordinate_bound(survey, site, COLUMN);
-    const RuntimeCall *maker = allocation ? subject_call(survey->subject, allocation->allocated_by) : NULL;
-    if (allocation && allocation->pitch && maker) {
+    int64_t row_reach = coordinate_reach(survey, site, &index->at[ROW]),
+            col_reach = coordinate_reach(survey, site, &index->at[COLUMN]);
+    bool are_guards_swapped = index->row_step == rows &&
+                              (rows > cols ? row_reach > 0 && row_reach < rows : col_reach > 0 && col_reach < cols);
+    if (allocation && allocation->pitch) {
         int64_t pitch = (int64_t)allocation->pitch / site->element_size;
         set_shape(site, size / pitch, MIN(cols, pitch), pitch);
-    } else if (rows > 0 && cols > 0 && size % rows == 0 && size / rows == cols && site->object->variable.rank < 2) {
+    } else if (rows > 0 && cols > 0 && size % rows == 0 && size / rows == cols && site->object->variable.rank < 2 &&
+               !are_guards_swapped) {
         set_shape(site, rows, cols, cols);
     } else if (size % index->row_step == 0) {
         set_shape(site, size / index->row_step, index->row_step, index->row_step);
