@@ -61,7 +61,8 @@ check 'asking for all the memory' result_has '^  "score": 0,'
 echo '%PDF-' >report.pdf
 submit report.pdf
 check 'no source file' result_has 'there is no .cu file'
-check "at most 768 MB, where $most_memory KiB were seen" test "$most_memory" -lt "$memory_limit"
+echo "The most memory seen was $((most_memory >> 10)) MiB."
+check 'at most 768 MB' test "$most_memory" -lt "$memory_limit"
 
 # The two have the same grader, so the handout starts from the autograder's objects.
 "$cugrade" export handout >/dev/null
@@ -70,4 +71,5 @@ cp -r autograder/source/cugrade/build/grader handout/build
 cp faulty.cu handout/student_template/lab3.cu
 (cd handout && env -u MAKEFLAGS -u MAKELEVEL -u BUILD make grade LAB=3 CFLAGS=-O2) >student.txt 2>make.log || true
 (cd handout && "$cugrade" grade 3) >instructor.txt || true
+sed -i 's|build/cugrade|cugrade|' student.txt
 check 'the handout gives the same report' sh -c 'grep index-formula instructor.txt && cat make.log && diff instructor.txt student.txt'
