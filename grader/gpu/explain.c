@@ -15,7 +15,8 @@ static const char *const FORGIVEN_BECAUSE[FINDING_ID_COUNT] = {
     [FINDING_INDEX_FORMULA] = "it ignores an index that is a little out of range, and two threads on one element",
     [FINDING_COPY_SIZE] = "the bytes that were not copied happened not to change the answer",
     [FINDING_MISSING_COPY] = "the memory happened to hold suitable values, such as zeros, which nothing promises",
-    [FINDING_UNINITIALIZED_READ] = "the memory happened to hold suitable values, such as zeros, which nothing promises",
+    [FINDING_UNINITIALIZED_READ] =
+        "what was never set happened to hold a suitable value, such as 0, which nothing promises",
     [FINDING_USE_AFTER_FREE] = "the freed memory had not yet been put to another use",
     [FINDING_MISSING_HOST_SYNC] = "the kernel happened to end before the host looked",
     [FINDING_HOST_POINTER] = "this system lets a GPU reach ordinary host memory, which most do not",
@@ -145,8 +146,9 @@ void gpu_explain_lab(Result *result)
     const Finding *cause = forgivable_error(result);
     if (cause)
         note(result,
-             "The GPU failed `%s`, which runs only there and does not count toward the score. A `%s` error often shows "
-             "only at such sizes.",
+             "The GPU failed `%s`, which runs only there and does not count toward the score. The `%s` error may be "
+             "why: "
+             "such a mistake often shows only at large sizes.",
              large->name, finding_id_name(cause->id));
     else
         note(result, "The GPU failed `%s`, which runs only there and does not count toward the score.", large->name);

@@ -28,9 +28,9 @@ static const struct {
     {"memory_l1_wavefronts_shared_ideal", BANK_CONFLICTS, -1},
 };
 
-static const char *const STRIDED_TYPES[] = {"char", "float", "double"};
+static const char *const STRIDED_TYPES[] = {"char", "float", "double", "float4"};
 static const char STRIDES[] = "__global__ void strided(const T *in, T *out, int stride) {\n"
-                              "    __shared__ T tile[64 * 64];\n"
+                              "    __shared__ T tile[2048];\n"
                               "    int i = threadIdx.x * stride;\n"
                               "    tile[i] = in[i];\n"
                               "    __syncthreads();\n"
@@ -40,7 +40,7 @@ static const char STRIDES[] = "__global__ void strided(const T *in, T *out, int 
                               "    T *memory;\n"
                               "    cudaMalloc(&memory, 2 * 4096 * sizeof(T));\n"
                               "    cudaMemset(memory, 0, 2 * 4096 * sizeof(T));\n"
-                              "    int strides[] = {1, 2, 3, 8, 16, 33, 64};\n"
+                              "    int strides[] = {1, 2, 3, 8, 16, 32, 33};\n"
                               "    for (int stride : strides) strided<<<1, 60>>>(memory, memory + 4096, stride);\n"
                               "    return cudaDeviceSynchronize();\n"
                               "}\n";
