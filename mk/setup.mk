@@ -5,7 +5,7 @@ NEEDS_lint := test lint
 NEEDS_test-slurm := slurm
 GOALS := $(or $(MAKECMDGOALS),all)
 PURPOSES = $(sort $(if $(filter test test-%,$(GOALS)),test) $(foreach goal,$(GOALS),$(NEEDS_$(goal))))
-IS_DRY_RUN := $(findstring n,$(firstword -$(MAKEFLAGS)))
+IS_DRY_RUN := $(findstring n,$(filter-out --%,$(firstword -$(MAKEFLAGS))))
 # Empty when a job count was given.
 IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc))
 

@@ -128,11 +128,10 @@ END_TEST
 
 START_TEST(make_on_a_mac_gives_the_container_steps)
 {
+    const char *goals[] = {"grade LAB=3", "test", ""};
     scratch_write("mac/uname", "#!/bin/sh\necho Darwin\n");
-    g_autoptr(CliRun) run = COMMAND_RUN(
-        "sh", "-c",
-        "chmod +x mac/uname; PATH=$PWD/mac:$PATH MAKEFLAGS= make -C \"$0\" BUILD=\"$PWD/build\" grade LAB=3",
-        SOURCE_ROOT);
+    const char *script = "chmod +x mac/uname; PATH=$PWD/mac:$PATH BUILD=$PWD/build MAKEFLAGS= make -C \"$0\" $1";
+    g_autoptr(CliRun) run = COMMAND_RUN("sh", "-c", script, SOURCE_ROOT, goals[_i]);
     assert_status(run, 2);
     assert_contains(run->err, "docker build -t cugrade .");
 }
@@ -169,6 +168,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, with_nobody_to_ask_it_prints_the_command, 0, G_N_ELEMENTS(machines));
     tcase_add_test(tests, sudo_waits_for_a_yes);
     tcase_add_test(tests, a_purpose_adds_its_packages);
-    tcase_add_test(tests, make_on_a_mac_gives_the_container_steps);
+    tcase_add_loop_test(tests, make_on_a_mac_gives_the_container_steps, 0, 3);
     tcase_add_test(tests, the_test_runner_counts_a_crash_as_a_failure);
 }
