@@ -195,9 +195,11 @@ static char *restate(Copy *copy, const Directive *directive)
     const char *argument = copy->mask + directive->argument;
     // A student's own #line would move every finding after it.
     if (strcmp(directive->name, "line") == 0 || (!*directive->name && g_ascii_isdigit(*argument))) return g_strdup("");
-    if (is_namespaced(copy) && strcmp(directive->name, "pragma") == 0 && g_str_has_prefix(argument, "once")) {
-        copy->is_read_once = true;
-        return g_strdup("");
+    if (strcmp(directive->name, "pragma") == 0) {
+        bool is_once = g_str_has_prefix(argument, "once");
+        copy->is_read_once |= is_once && is_namespaced(copy);
+        // `#pragma unroll` cannot stand without its loop.
+        return (is_once ? is_namespaced(copy) : copy->variant == DIRECTIVES_VARIANT) ? g_strdup("") : NULL;
     }
     g_autofree char *spelling = code_included_name(copy->text, directive);
     return spelling ? restate_include(copy, spelling) : NULL;

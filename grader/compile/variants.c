@@ -255,8 +255,8 @@ static GArray *compile_round(Batch *batch, GArray *groups, GError **error)
     if (!build_compile(&batch->build, units, error)) return NULL;
 
     GArray *next = g_array_new(FALSE, FALSE, sizeof(Group));
-    guint units_each = units->len / groups->len;
     for (guint i = 0; i < groups->len; i++) {
+        guint units_each = units->len / (groups->len - i);
         g_autoptr(GPtrArray) own = units_new();
         while (own->len < units_each) g_ptr_array_add(own, g_ptr_array_steal_index(units, 0));
         if (units_compiled(own))

@@ -74,24 +74,26 @@ START_TEST(so_they_do_with_nvcc)
 END_TEST
 
 // An edit inside one function is compiled without a copy of the rest, unless the text is unusual.
-static const char TWO_KERNELS[] = "__device__ int result;\n"
-                                  "__device__ int helper() { return 1; }\n"
-                                  "__global__ void first(int n) { result = n + 10; }\n"
-                                  "static __global__ void second() { result *= 2 * helper(); }\n"
-                                  "int main() {\n"
-                                  "    first<<<1, 1>>>(3);\n"
-                                  "    second << <1, 1>> >();\n"
-                                  "    int value;\n"
-                                  "    cudaMemcpyFromSymbol(&value, result, sizeof value);\n"
-                                  "    return value;\n"
-                                  "}\n";
+static const char TWO_KERNELS[] =
+    "__device__ int result;\n"
+    "__device__ int helper() { return 1; }\n"
+    "__global__ void first(int n) {\n#pragma unroll\nfor (int i = 0; i < 2; i++) result = n + 10; }\n"
+    "static __global__ void second() { result *= 2 * helper(); }\n"
+    "int main() {\n"
+    "    first<<<1, 1>>>(3);\n"
+    "    second << <1, 1>> >();\n"
+    "    int value;\n"
+    "    cudaMemcpyFromSymbol(&value, result, sizeof value);\n"
+    "    return value;\n"
+    "}\n";
 
 static const struct {
     const char *from, *to;
     int status;
 } FUNCTION_EDITS[] = {
-    {"n + 10", "n + 20", 46}, {"2 * helper", "3 * helper", 39}, {"(3)", "(4)", 28}, {"n + 10", "n + m", NOT_COMPILED},
-    {"return 1", "return 2", 52}, {"n + 10", "n +\n11", 28}, {"(3)", "()", NOT_COMPILED}, {"    return value;", "", 0}, {"int n", "int n", 26},
+    {"n + 10", "n + 20", 46},          {"2 * helper", "3 * helper", 39}, {"(3)", "(4)", 28},
+    {"n + 10", "n + m", NOT_COMPILED}, {"return 1", "return 2", 52},     {"n + 10", "n +\n11", 28},
+    {"(3)", "()", NOT_COMPILED},       {"    return value;", "", 0},     {"int n", "int n", 26},
 };
 
 START_TEST(an_edit_of_one_function_changes_only_its_variant)
@@ -104,10 +106,12 @@ START_TEST(an_edit_of_one_function_changes_only_its_variant)
         g_ptr_array_add(texts, g_string_free(text, FALSE));
     }
     g_autoptr(Submission) submission = submission_from_text("a.cu", TWO_KERNELS);
-    g_autoptr(Program) program = compile_variants(submission, 0, texts, &(CompileOptions){.compiler = _i, .jobs = 2}, NULL);
+    g_autoptr(Program) program =
+        compile_variants(submission, 0, texts, &(CompileOptions){.compiler = _i, .jobs = 2}, NULL);
     g_autoptr(Runner) runner = runner_new(program);
     for (int i = 0; i < (int)texts->len; i++) {
-        g_autoptr(Run) run = program->variant_compiled[i] ? runner_run(runner, &(RunOptions){.variant = i}, NULL) : NULL;
+        g_autoptr(Run) run =
+            program->variant_compiled[i] ? runner_run(runner, &(RunOptions){.variant = i}, NULL) : NULL;
         ck_assert_int_eq(run ? run->code : NOT_COMPILED, FUNCTION_EDITS[i].status);
     }
 }
