@@ -8,7 +8,7 @@
 //
 // Blocks can have any shape, such as 9 x 3, and the grid can overhang the matrix.
 //
-// Grade it with `make grade LAB=1`.
+// `make grade LAB=1` grades this file. The walkthrough is labs/1-indexing/README.md.
 #include <cuda_runtime.h>
 
 // Returns from the function that uses it, with the error, if a CUDA call fails.

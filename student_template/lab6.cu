@@ -7,7 +7,7 @@
 // The rule for errors: put every allocation and every copy in CUDA_CHECK(...), and follow every launch with
 // CUDA_CHECK(cudaGetLastError()). Free all that you allocate, and return cudaSuccess.
 //
-// Grade it with `make grade LAB=6`.
+// `make grade LAB=6` grades this file. The walkthrough is labs/6-transpose/README.md.
 #include <cuda_runtime.h>
 
 // Returns from the function that uses it, with the error, if a CUDA call fails.

@@ -103,12 +103,21 @@ static char **copy_arguments(char **arguments, int count)
     return copy;
 }
 
+// GLib does not take `-j4`, which people know from make.
+static void spell_out_jobs(char **word)
+{
+    if (!g_str_has_prefix(*word, "-j") || !g_ascii_isdigit((*word)[2])) return;
+    g_autofree char *joined = *word;
+    *word = g_strconcat("--jobs=", joined + 2, NULL);
+}
+
 bool options_parse(Options *options, const Usage *usage, int argc, char **argv, GError **error)
 {
     int dashes = 1;
     while (dashes < argc && !g_str_equal(argv[dashes], "--")) dashes++;
     int after = MIN(dashes + 1, argc);
     g_auto(GStrv) words = copy_arguments(argv, dashes);
+    for (char **word = words; *word; word++) spell_out_jobs(word);
     g_auto(Typed) typed = {0};
     g_autofree char *formats = format_help();
     g_autoptr(GOptionContext) context = make_context(options, &typed, usage, formats);

@@ -35,7 +35,7 @@ typedef enum {
     ELEMENT_RIGHT,
     ELEMENT_WRONG,
     ELEMENT_UNTOUCHED, // the host array still holds HOST_UNTOUCHED_BYTE
-    ELEMENT_POISON,    // it holds POISON_BYTE, copied from device memory that nothing wrote
+    ELEMENT_POISON,    // it was copied from memory that nothing wrote
 } ElementOutcome;
 
 // One output array beside the reference's.

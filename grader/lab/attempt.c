@@ -1,6 +1,6 @@
-// Gathers an attempt's evidence in two rounds of parallel runs. The first runs the light cases. What they show decides
-// the second: whether the heavy cases are worth running, and on which case to inject failures. Every decision is made
-// from finished rounds, so the evidence is the same for any number of jobs.
+// Gathers an attempt's evidence in rounds of parallel runs: the first cases, the other light ones, and the heavy ones.
+// What a round shows decides the next: whether its cases are worth running, and on which case to inject failures.
+// Every decision is made from finished rounds, so the evidence is the same for any number of jobs.
 #include "lab/attempt.h"
 
 #include "base/code.h"
@@ -14,12 +14,14 @@ enum { LIGHT_CPU_SECONDS = 2, HEAVY_CPU_SECONDS = 10 };
 // One endless case may be a corner that the others lack. After this many, the larger ones are skipped.
 enum { ENDLESS_CASE_LIMIT = 2 };
 enum { INJECTION_LIMIT = 64 };
+// With at least this many outputs, repeated work and less parallelism than this show that threads copy each other.
+enum { WITNESS_OUTPUTS = 128, WITNESS_REPEATS = 4, WITNESS_PARALLELISM = 4 };
 
 // Steps that a block may take: enough for one thread to do all the work through helper functions, plus enough for the
 // largest tiles to be worked through, mostly empty, on the smallest matrix.
 enum { STEPS_FOR_WORK = 6, STEPS_FOR_TERM = 1 << 12, SPARE_BLOCK_STEPS = 1 << 19 };
 // A grid may be far larger than it needs to be.
-enum { SPARE_LAUNCH_STEPS = 1 << 25 };
+enum { SPARE_LAUNCH_STEPS = 1 << 24 };
 
 // Tasks are the cases from `first_case`, then the injections.
 typedef struct {
@@ -244,30 +246,69 @@ static bool run_round(Round *round, int first, int end, GError **error)
     return !failed;
 }
 
+static RequirementAttempt measure_requirement(const Requirement *requirement, const CaseAttempt *tried)
+{
+    double value = counter_value(requirement->counter, tried->run, tried->lab_case);
+    double bound = expression_value(requirement->bound, tried->lab_case->scalars);
+    bool met = requirement->is_minimum ? value >= bound : value <= bound;
+    return (RequirementAttempt){requirement, met ? REQUIREMENT_MET : REQUIREMENT_UNMET, tried, value, bound};
+}
+
 static RequirementAttempt judge_requirement(const Attempt *attempt, const Requirement *requirement)
 {
     RequirementAttempt judged = {.requirement = requirement, .verdict = REQUIREMENT_NOT_JUDGED};
     for (guint i = 0; i < requirement->cases->len && judged.verdict != REQUIREMENT_UNMET; i++) {
         const CaseAttempt *tried = &attempt->cases[g_array_index(requirement->cases, int, i)];
-        if (!case_output_is_right(tried)) continue;
-        judged.measured_on = tried;
-        judged.value = requirement->counter->measure(tried->run);
-        judged.bound = expression_value(requirement->bound, tried->lab_case->scalars);
-        bool met = requirement->is_minimum ? judged.value >= judged.bound : judged.value <= judged.bound;
-        judged.verdict = met ? REQUIREMENT_MET : REQUIREMENT_UNMET;
+        if (case_output_is_right(tried)) judged = measure_requirement(requirement, tried);
     }
     return judged;
 }
 
-static bool is_known_serial(const Attempt *attempt)
+static size_t output_count(const Lab *lab, const LabCase *lab_case)
 {
+    size_t count = 0;
+    for (int i = 0; i < lab->signature.count; i++)
+        if (lab->signature.parameters[i].role == PARAMETER_OUTPUT) count += lab_element_count(lab_case, i);
+    return count;
+}
+
+// A kernel in which every thread does all the work outruns any budget, but its loops do end. If a smaller case shows
+// that, the requirement is measured there instead.
+static void judge_repeated_work(const Attempt *attempt, RequirementAttempt *judged)
+{
+    const CaseAttempt *witness = NULL;
+    size_t most = WITNESS_OUTPUTS;
+    bool any_endless = false;
+    for (int i = 0; i < attempt->lab->case_count; i++) {
+        const CaseAttempt *tried = &attempt->cases[i];
+        any_endless |= tried->run && never_ended(tried->run);
+        if (!case_output_is_right(tried) || tried->lab_case->hidden ||
+            output_count(attempt->lab, tried->lab_case) < most)
+            continue;
+        witness = tried;
+        most = output_count(attempt->lab, tried->lab_case);
+    }
+    if (!any_endless || !witness || counter_repeats(witness->run, witness->lab_case) < WITNESS_REPEATS) return;
+    RequirementAttempt there = measure_requirement(judged->requirement, witness);
+    if (there.verdict == REQUIREMENT_UNMET && there.value < WITNESS_PARALLELISM) *judged = there;
+}
+
+// Returns whether the submission is not parallel. That explains the cases that took too long, which count as skipped.
+static bool judge_requirements(Attempt *attempt)
+{
+    bool is_serial = false;
     for (int i = 0; i < attempt->lab->requirement_count; i++) {
         const Requirement *requirement = &attempt->lab->requirements[i];
-        if (requirement->counter == counter_find("parallelism") &&
-            judge_requirement(attempt, requirement).verdict == REQUIREMENT_UNMET)
-            return true;
+        RequirementAttempt *judged = &attempt->requirements[i];
+        *judged = judge_requirement(attempt, requirement);
+        if (requirement->counter != counter_find("parallelism") || !requirement->is_minimum) continue;
+        if (judged->verdict == REQUIREMENT_NOT_JUDGED) judge_repeated_work(attempt, judged);
+        is_serial |= judged->verdict == REQUIREMENT_UNMET;
     }
-    return false;
+    for (int i = 0; i < attempt->lab->case_count && is_serial; i++)
+        if (attempt->cases[i].verdict == CASE_WRONG && never_ended(attempt->cases[i].run))
+            forget_case(&attempt->cases[i]);
+    return is_serial;
 }
 
 static bool run_rounds(Attempt *attempt, GError **error)
@@ -277,10 +318,14 @@ static bool run_rounds(Attempt *attempt, GError **error)
     Round round = {.attempt = attempt, .endless = endless};
     int light = 0;
     while (light < lab->case_count && lab->cases[light].work <= LIGHT_WORK) light++;
-    // The third round injects failures only if no light case had the right output.
-    return run_round(&round, 0, light, error) &&
-           run_round(&round, light, is_known_serial(attempt) ? light : lab->case_count, error) &&
-           run_round(&round, 0, 0, error);
+    int first = MIN(light, ENDLESS_CASE_LIMIT);
+    if (!run_round(&round, 0, first, error) || !run_round(&round, first, light, error)) return false;
+    if (!judge_requirements(attempt) && light < lab->case_count) {
+        if (!run_round(&round, light, lab->case_count, error)) return false;
+        judge_requirements(attempt);
+    }
+    // The injections, if no earlier round had a case for them.
+    return run_round(&round, 0, 0, error);
 }
 
 // A function that gives up on an error need not free what it holds.
@@ -354,8 +399,6 @@ Attempt *attempt_new(const Lab *lab, const Submission *submission, const Program
 
     for (int i = 0; i < lab->case_count; i++)
         if (!attempt->cases[i].run) attempt->cases[i].comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
-    for (int i = 0; i < lab->requirement_count; i++)
-        attempt->requirements[i] = judge_requirement(attempt, &lab->requirements[i]);
     judge_frees(attempt);
     attempt->not_started = is_not_started(attempt);
     return g_steal_pointer(&attempt);
@@ -401,9 +444,7 @@ static Nearness measure_nearness(const Attempt *attempt, const LabCase *lab_case
         nearness.first_fault = evidence->kind;
         nearness.first_fault_at = evidence->site.at;
     }
-    for (int i = 0; i < attempt->lab->signature.count; i++)
-        if (attempt->lab->signature.parameters[i].role == PARAMETER_OUTPUT)
-            nearness.elements += lab_element_count(lab_case, i);
+    nearness.elements = output_count(attempt->lab, lab_case);
     for (guint i = 0; i < comparisons->len; i++) nearness.right += g_array_index(comparisons, Comparison, i).right;
     nearness.passed = returned_success(attempt, run) && !nearness.faults && nearness.right == nearness.elements;
     return nearness;

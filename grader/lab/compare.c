@@ -3,20 +3,21 @@
 
 #include <math.h>
 
-static bool is_filled_with(const Comparison *comparison, size_t index, uint8_t byte)
+#define REPEATED(byte) ((byte)*UINT32_C(0x01010101))
+
+static bool is_filled_with(const Comparison *comparison, size_t index, uint32_t word)
 {
-    int size = element_type_size(comparison->type);
-    const uint8_t *bytes = (const uint8_t *)comparison->actual + index * size;
-    for (int i = 0; i < size; i++)
-        if (bytes[i] != byte) return false;
-    return true;
+    const uint32_t *words = comparison->actual;
+    return comparison->type == ELEMENT_DOUBLE ? words[2 * index] == word && words[2 * index + 1] == word
+                                              : words[index] == word;
 }
 
 static ElementOutcome judge_element(const Comparison *comparison, size_t index, double tolerance)
 {
     // These come first, since the untouched bytes spell a float so small that a tolerance could take it for 0.
-    if (is_filled_with(comparison, index, HOST_UNTOUCHED_BYTE)) return ELEMENT_UNTOUCHED;
-    if (is_filled_with(comparison, index, POISON_BYTE)) return ELEMENT_POISON;
+    if (is_filled_with(comparison, index, REPEATED(HOST_UNTOUCHED_BYTE))) return ELEMENT_UNTOUCHED;
+    if (is_filled_with(comparison, index, REPEATED(POISON_BYTE)) || is_filled_with(comparison, index, HOST_POISON_WORD))
+        return ELEMENT_POISON;
     double actual = element_get(comparison->type, comparison->actual, index);
     double expected = element_get(comparison->type, comparison->expected, index);
     return fabs(actual - expected) <= tolerance ? ELEMENT_RIGHT : ELEMENT_WRONG;

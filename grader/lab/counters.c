@@ -1,6 +1,11 @@
 // One function and one row for each counter. docs/writing-a-lab.md lists them.
 #include "lab/counters.h"
 
+#include <math.h>
+
+// The most that one step of a lab's work is taken to need.
+enum { STEP_OPERATIONS = 2, STEP_STORE_BYTES = 8 };
+
 static double ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : 0;
@@ -23,6 +28,11 @@ PLAIN_COUNTER(global_store_bytes, counts.global_store_bytes)
 PLAIN_COUNTER(shared_load_bytes, counts.shared_load_bytes)
 PLAIN_COUNTER(shared_store_bytes, counts.shared_store_bytes)
 PLAIN_COUNTER(atomics, counts.atomics)
+
+static double uploaded_and_loaded_bytes(const Run *run)
+{
+    return (double)MIN(run->uploaded_bytes, run->counts.global_load_bytes);
+}
 
 static double parallelism(const Run *run)
 {
@@ -97,11 +107,12 @@ static double divergent_branches(const LineCost *cost)
 
 const Counter counters[] = {
     {"downloaded_work", "floating-point operations of kernels behind the output", downloaded_work, NULL},
-    {"parallelism", "threads at work at once, on average", parallelism, NULL},
+    {"parallelism", "threads doing different work at once, on average", parallelism, NULL},
     {"launches", "kernel launches", launches, NULL},
     {"threads", "threads", threads, NULL},
     {"block_threads", "threads in a block", block_threads, NULL},
     {"uploaded_bytes", "bytes copied to the device", uploaded_bytes, NULL},
+    {"uploaded_and_loaded_bytes", "bytes copied to the device and read there", uploaded_and_loaded_bytes, NULL},
     {"downloaded_bytes", "bytes copied to the host", downloaded_bytes, NULL},
     {"float_operations", "floating-point operations in kernels", float_operations, NULL},
     {"global_load_bytes", "bytes loaded from global memory", global_load_bytes, NULL},
@@ -121,4 +132,15 @@ const Counter *counter_find(const char *name)
     for (const Counter *counter = counters; counter->name; counter++)
         if (g_str_equal(counter->name, name)) return counter;
     return NULL;
+}
+
+double counter_repeats(const Run *run, const LabCase *lab_case)
+{
+    double steps = fmax(float_operations(run) / STEP_OPERATIONS, global_store_bytes(run) / STEP_STORE_BYTES);
+    return fmax(1, ratio(steps, lab_case->work));
+}
+
+double counter_value(const Counter *counter, const Run *run, const LabCase *lab_case)
+{
+    return counter->measure(run) / (counter->measure == parallelism ? counter_repeats(run, lab_case) : 1);
 }

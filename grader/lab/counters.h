@@ -16,3 +16,8 @@ struct Counter {
 extern const Counter counters[];
 
 const Counter *counter_find(const char *name);
+
+// How many times over a run did the case's work, and at least 1. Threads that all do the same are not parallel.
+double counter_repeats(const Run *run, const LabCase *lab_case);
+// What a requirement bounds: the measure, which for parallelism is divided by the repeats.
+double counter_value(const Counter *counter, const Run *run, const LabCase *lab_case);

@@ -82,16 +82,13 @@ static char *describe_wrong(const Attempt *attempt, const CaseAttempt *tried)
     if (run->end == RUN_EXITED) return g_strdup_printf("exited with status %d", run->code);
     if (run->end == RUN_STOPPED) return g_strconcat("stopped by ", fault ? fault_words(fault) : "a fault", NULL);
 
-    size_t right = 0, wrong = 0, unwritten = 0;
-    for (guint i = 0; i < tried->comparisons->len; i++) {
-        const Comparison *comparison = &g_array_index(tried->comparisons, Comparison, i);
-        right += comparison->right;
-        wrong += comparison->wrong;
-        unwritten += comparison->untouched + comparison->poison;
-    }
-    if (!right && !wrong && run->code && !attempt->missing_return) return g_strdup("returned an error");
-    return g_strdup_printf("%zu of %zu %s", wrong + unwritten, right + wrong + unwritten,
-                           wrong ? "wrong" : "never written");
+    const Comparison *output = &g_array_index(tried->comparisons, Comparison, 0);
+    while (!output->wrong && !output->untouched && !output->poison) output++;
+    if (!output->right && !output->wrong && run->code && !attempt->missing_return) return g_strdup("returned an error");
+    size_t bad = output->wrong + output->untouched + output->poison;
+    bool is_named = tried->comparisons->len > 1;
+    return g_strdup_printf("%zu of %zu %s%s%s", bad, output->right + bad, output->wrong ? "wrong" : "never written",
+                           is_named ? " in " : "", is_named ? output->shape.name : "");
 }
 
 static char *describe_case(const Attempt *attempt, const CaseAttempt *tried)
@@ -100,7 +97,7 @@ static char *describe_case(const Attempt *attempt, const CaseAttempt *tried)
     case CASE_PASSED: return NULL;
     case CASE_WRONG: return describe_wrong(attempt, tried);
     case CASE_NOT_COMPUTED: return g_strdup("not computed by a kernel");
-    case CASE_SKIPPED: return g_strdup("not run: smaller cases took too long");
+    case CASE_SKIPPED: return g_strdup("not run: it would take too long");
     default: break;
     }
     const Evidence *fault = case_fault(attempt, tried->run);
@@ -124,17 +121,26 @@ static bool score_cases(const Attempt *attempt, Result *result)
     return any_right;
 }
 
+static const char *first_case_name(const Lab *lab, const Requirement *requirement)
+{
+    return lab->cases[g_array_index(requirement->cases, int, 0)].name;
+}
+
 static void score_requirements(const Attempt *attempt, Result *result)
 {
     const Lab *lab = attempt->lab;
+    double share = (double)lab->points.requirements / MAX(lab->requirement_count, 1);
+    const Requirement *unmeasured = NULL;
+    int unmeasured_count = 0;
     for (int i = 0; i < lab->requirement_count; i++) {
         const RequirementAttempt *judged = &attempt->requirements[i];
-        double share = (double)lab->points.requirements / lab->requirement_count;
         if (judged->verdict == REQUIREMENT_UNMET) deduct(result, share, "not met: %s", judged->requirement->name);
-        if (judged->verdict == REQUIREMENT_NOT_JUDGED)
-            deduct(result, share, "not measured until case `%s` is right: %s",
-                   lab->cases[g_array_index(judged->requirement->cases, int, 0)].name, judged->requirement->name);
+        if (judged->verdict == REQUIREMENT_NOT_JUDGED && !unmeasured_count++) unmeasured = judged->requirement;
     }
+    if (unmeasured)
+        deduct(result, share * unmeasured_count, "%d %s measured only on a right output, such as that of case `%s`",
+               unmeasured_count, unmeasured_count == 1 ? "requirement is" : "requirements are",
+               first_case_name(lab, unmeasured));
 }
 
 // Each kind of call that the program makes has an equal share, which its worst site decides.

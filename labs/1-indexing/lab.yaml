@@ -31,30 +31,30 @@ cases:
 
 requirements:
   - name: each thread works out its own position
-    counter: global_load_bytes
+    counter: uploaded_and_loaded_bytes
     at_most: rows * cols
-    cases: [large]
+    cases: [square-64, large]
     cap: 0
     explanation: >
-      A thread's row and column follow from `threadIdx`, `blockIdx` and `blockDim`, so the kernel has nothing to
-      read from memory.
+      A thread's row and column follow from `threadIdx`, `blockIdx` and `blockDim`, so the kernel needs nothing that
+      the host has worked out.
   - name: the work is shared among threads
     counter: parallelism
     at_least: 16
-    cases: [large]
+    cases: [square-64, large]
     cap: 30
     explanation: >
       A GPU is fast only when many threads each do a small part of the work. Give each element a thread of its own.
   - name: blocks are no larger than the given shape
     counter: block_threads
     at_most: block_x * block_y
-    cases: [large]
+    cases: [square-64, large]
     explanation: >
       Launch blocks of `block_x` by `block_y` threads, as the stub does. The kernel must work for any block shape.
   - name: blocks are no smaller than the given shape
     counter: block_threads
     at_least: block_x * block_y
-    cases: [large]
+    cases: [square-64, large]
     explanation: >
       Launch blocks of `block_x` by `block_y` threads, as the stub does. The kernel must work for any block shape.
 

@@ -49,7 +49,7 @@ requirements:
       patch of it, a thread of its own.
   - name: tiles cut the loads from global memory
     counter: global_load_bytes
-    at_most: 4 * (2 * m * n * k) / 4
+    at_most: 4 * (2 * (m + 3) * (n + 3) * k) / 4 # 4 bytes each; a partial tile counts as whole
     cases: [square-128, large]
     cap: 30
     explanation: >

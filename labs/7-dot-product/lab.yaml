@@ -31,7 +31,7 @@ cases:
 requirements:
   - name: kernels do the arithmetic
     counter: downloaded_work
-    at_least: 1.25 * n
+    at_least: n / 2
     cases: [whole-16384, large]
     cap: 0
     explanation: >

@@ -17,7 +17,7 @@ static const struct {
     {{"grade", "2"}, "there is no lab2.cu here"},
     {{"grade", "2", "gone.cu"}, "gone.cu"},
     {{"grade", "2", solution, "--seed=x"}, "--seed takes a whole number"},
-    {{"grade", "2", solution, "--jobs=0"}, "--jobs takes a whole number"},
+    {{"grade", "2", solution, "-j0"}, "--jobs takes a whole number"},
     {{"grade", "2", solution, "--compiler=gcc"}, "clang or nvcc"},
     {{"grade", "2", solution, "--format=xls"}, "json"},
     {{"grade", "2", solution, "--html=mine.cu"}, "a source file's name"},

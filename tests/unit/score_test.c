@@ -40,7 +40,8 @@ static const Rule rules[] = {
     // A right output with a race keeps half of each case: here all but the one with a single thread.
     {"1", CHANGES("int index =", "__shared__ int last; last = row + col; int index ="), 59, FINDING_MISSING_SYNC},
 
-    // Output that no kernel computed.
+    // Output that no kernel computed. A kernel may read back its own.
+    {"1", CHANGES("col_of[index] = col;", "col_of[index] = index - row_of[index] * cols;"), 100, 0},
     {"1",
      CHANGES("return cudaSuccess;",
              "for (int i = 0; i < rows * cols; i++) row_of[i] = i / cols, col_of[i] = i % cols; return cudaSuccess;"),
@@ -56,7 +57,13 @@ static const Rule rules[] = {
      0, FINDING_REQUIREMENT_UNMET},
     {"2", CHANGES(ADD_DOWNLOAD, ADD_DOWNLOAD "if (cols == 5) " ADD_ON_HOST), 94, FINDING_REQUIREMENT_UNMET},
 
-    // Missing the point of a lab.
+    // Missing the point of a lab. In the first two, every thread does all the work.
+    {"2",
+     CHANGES("if (row < rows && col < cols) {", "for (row = 0; row < rows; row++) for (col = 0; col < cols; col++) {",
+             "<<<grid, block>>>", "<<<1, 32>>>"),
+     30, FINDING_REQUIREMENT_UNMET},
+    {"5", CHANGES("if (row < rows) {", "for (row = 0; row < rows; row++) {", "threads = 128", "threads = 1024"), 30,
+     FINDING_REQUIREMENT_UNMET},
     {"2",
      CHANGES("if (row < rows && col < cols) {",
              "if (!row && !col) for (row = 0; row < rows; row++) for (col = 0; col < cols; col++) {"),
