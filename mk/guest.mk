@@ -15,8 +15,6 @@ $(BUILD)/guest/%.o: grader/guest/%.c
 
 # The compiler would turn calloc() into a call of itself.
 $(BUILD)/guest/cudart/heap.o: GUEST_FLAGS += -fno-builtin
-# The compilers' generated code declares what it calls.
-$(BUILD)/guest/cudart/kernels.o: GUEST_FLAGS += -Wno-missing-prototypes
 
 $(GUEST)/harness.o: $(call guest_objects,grader/guest/channel.c grader/guest/lifetime.c)
 $(GUEST)/cudart.o: $(call guest_objects,$(sort $(wildcard grader/guest/cudart/*.c)))

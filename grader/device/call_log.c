@@ -4,7 +4,7 @@
 // until evidence or an allocation refers to it. An index therefore always names a call at the right line.
 #include "device/device.h"
 
-enum { RECORD_LIMIT = 8192, SITE_LIMIT = 4096, UNSEEN_LIMIT = 16 };
+enum { RECORD_LIMIT = 8192, SITE_LIMIT = 4096, SHALLOW_DEPTH = 3, UNSEEN_LIMIT = 16 };
 
 typedef struct {
     uint64_t codes[FRAME_LIMIT];
@@ -79,12 +79,14 @@ static CallSite *find_site(Device *device, bool can_fail)
 {
     struct CallLog *log = device->call_log;
     SiteKey key = {0};
-    // Past the limit, as in deep recursion, sites are told apart by their innermost frames alone.
-    int depth = g_hash_table_size(log->sites) < SITE_LIMIT ? FRAME_LIMIT : 3;
+    // Past the limit, as in deep recursion, sites are told apart by their innermost frames alone, and at last not at
+    // all.
+    guint count = g_hash_table_size(log->sites);
+    int depth = count < SITE_LIMIT ? FRAME_LIMIT : SHALLOW_DEPTH;
     for (int i = 0; i < depth; i++) key.codes[i] = device->request.frames[i].code;
     g_strlcpy(key.name, device->request.name, sizeof key.name);
     CallSite *site = g_hash_table_lookup(log->sites, &key);
-    if (site) return site;
+    if (site || count >= 2 * SITE_LIMIT) return site ? site : log->current;
 
     site = g_new(CallSite, 1);
     *site = (CallSite){.key = key, .spare_call = -1, .spare_launch = -1};

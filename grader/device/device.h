@@ -146,7 +146,7 @@ static inline RuntimeCall *call_at(const Device *device, int call)
 }
 
 // allocations.c
-void allocation_free(void *allocation);
+void allocation_free(void *pointer);
 // The allocation, live or freed, whose window or whose copy in the program holds an address; or NULL.
 Allocation *allocation_at(Device *device, uint64_t address);
 // Where that address is in it, which may be outside it.

@@ -8,7 +8,8 @@
 #include <gelf.h>
 #include <unistd.h>
 
-enum { SCOPE_DEPTH_LIMIT = 64 };
+// A submission can write debug information of its own, and one byte of a line table can make a row.
+enum { SCOPE_DEPTH_LIMIT = 64, LINE_TABLE_LIMIT = 4 << 20 };
 
 typedef struct {
     uint64_t code;
@@ -46,11 +47,24 @@ static uint64_t linked_start(Elf *elf)
     return 0;
 }
 
-static void add_lines(HostDebug *debug, Dwarf_Die *unit)
+static bool has_modest_line_table(Elf *elf)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0) return false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        if (name && strstr(name, "debug_line") && header.sh_size > LINE_TABLE_LIMIT) return false;
+    }
+    return true;
+}
+
+// Returns how many rows it read.
+static size_t add_lines(HostDebug *debug, Dwarf_Die *unit)
 {
     Dwarf_Lines *lines;
     size_t count;
-    if (dwarf_getsrclines(unit, &lines, &count) != 0) return;
+    if (dwarf_getsrclines(unit, &lines, &count) != 0) return 0;
     const char *known_path = NULL;
     int file = -1;
     for (size_t i = 0; i < count; i++) {
@@ -70,6 +84,7 @@ static void add_lines(HostDebug *debug, Dwarf_Die *unit)
         }
         g_array_append_val(debug->lines, row);
     }
+    return count;
 }
 
 // Where one function ends and the next begins, the beginning comes last and so counts.
@@ -88,11 +103,16 @@ HostDebug *host_debug_new(const Program *program)
     g_mutex_init(&debug->lock);
     debug->file = program->executable ? open(program->executable, O_RDONLY | O_CLOEXEC) : -1;
     debug->dwarf = debug->file >= 0 ? dwarf_begin(debug->file, DWARF_C_READ) : NULL;
+    if (debug->dwarf && !has_modest_line_table(dwarf_getelf(debug->dwarf))) dwarf_end(g_steal_pointer(&debug->dwarf));
     if (!debug->dwarf) return debug;
+    // Otherwise libdw would open any file that the program names as a supplement.
+    dwarf_setalt(debug->dwarf, debug->dwarf);
     debug->image = linked_start(dwarf_getelf(debug->dwarf));
     Dwarf_Die root;
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-        add_lines(debug, &root);
+    Dwarf_CU *unit = NULL;
+    size_t rows = 0;
+    while (rows < LINE_TABLE_LIMIT && dwarf_get_units(debug->dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0)
+        rows += add_lines(debug, &root);
     g_array_sort(debug->lines, compare_rows);
     return debug;
 }

@@ -204,6 +204,19 @@ static bool needs_marks(const Device *device, const Allocation *allocation)
     return device->options->account_bytes || streams_are_in_use(device);
 }
 
+// Looking through the marks afterwards takes time, which counts as a little copying. Returns false past that limit.
+static bool prepare_marks(Device *device)
+{
+    uint64_t cost = device->live->len;
+    for (guint i = 0; i < device->live->len; i++) {
+        const Allocation *allocation = device->live->pdata[i];
+        if (allocation->object->freed || !needs_marks(device, allocation)) continue;
+        memory_keep_marks(allocation->object);
+        cost += 1 + allocation->object->info.size / 64;
+    }
+    return device_spend(device, cost);
+}
+
 // Marks are by the word, so where elements are smaller, a range's first and last words may be partly another's.
 static Range certain_part(const ObjectInfo *info, Range range)
 {
@@ -341,11 +354,7 @@ static void run_kernel(Device *device, const Kernel *kernel, LaunchRecord *recor
     mirror_fetch_exposed(device);
     if (device->has_ended || !device_within(device, device->run->counts.steps, device->limits.steps, "kernel steps"))
         return;
-    for (guint i = 0; i < device->live->len; i++) {
-        const Allocation *allocation = device->live->pdata[i];
-        if (!allocation->object->marks && !allocation->object->freed && needs_marks(device, allocation))
-            memory_keep_marks(allocation->object);
-    }
+    if (!prepare_marks(device)) return;
 
     guint first_evidence = device->run->evidence->items->len;
     record->outcome = execute(device, record, arguments);

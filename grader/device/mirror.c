@@ -178,6 +178,8 @@ static Guard wanted_guard(Device *device, Allocation *allocation)
 
 void mirror_guard_all(Device *device)
 {
+    // Thousands of allocations make every call slow, which the limit on copying then ends.
+    if (!device_spend(device, (uint64_t)device->mirrored->len * 8)) return;
     for (guint i = 0; i < device->mirrored->len; i++) {
         Allocation *allocation = device->mirrored->pdata[i];
         Guard wanted = has_own_pages(allocation) ? wanted_guard(device, allocation) : (Guard){0};

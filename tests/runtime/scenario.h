@@ -27,9 +27,9 @@ Scenario *Scenario::first;
     static Scenario name##_scenario(#name, name); \
     static void name()
 
-#define EXPECT(expression, expected)                                                          \
-    do {                                                                                      \
-        long long found_ = (long long)(expression);                                           \
+#define EXPECT(expression, expected)                                                                  \
+    do {                                                                                              \
+        long long found_ = (long long)(expression);                                                   \
         if (found_ != (long long)(expected)) printf("MISMATCH on line %d: %lld\n", __LINE__, found_); \
     } while (0)
 #define OK(call) EXPECT(call, cudaSuccess)

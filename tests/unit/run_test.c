@@ -173,7 +173,7 @@ START_TEST(senseless_requests_do_no_harm)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     guint served = 0;
     for (int round = 0; round < 2000; round++) {
-        Request requests[12] = {{.operation = OP_ALLOCATE, .as.allocate = {MEMORY_DEVICE, 200}},
+        Request requests[12] = {{.operation = OP_ALLOCATE, .as.allocate = {.size = 200}},
                                 {.operation = OP_ALLOCATE, .as.allocate = {MEMORY_REGISTERED, 200, 0, 100}}};
         for (size_t i = 2; i < G_N_ELEMENTS(requests); i++) {
             requests[i].operation = g_rand_int_range(random, 0, i % 2 ? OP_COUNT : OP_SET + 1);

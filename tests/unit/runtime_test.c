@@ -79,7 +79,7 @@ static bool check_comment(const char *comment, int line, const Run *run, GPtrArr
     if ((rest = after(comment, "evidence anywhere: "))) return take_match(found, rest);
     if ((rest = after(comment, "prints: "))) return strstr(run->output->str, rest) != NULL;
     if ((rest = after(comment, "ends: "))) *end = strcmp(rest, "crashed") == 0 ? RUN_CRASHED : RUN_STOPPED;
-    while (strcmp(comment, "kernel evidence") == 0 && take_match(found, "KERNEL")) continue;
+    while (after(comment, "kernel evidence") && take_match(found, "KERNEL")) continue;
     return true;
 }
 

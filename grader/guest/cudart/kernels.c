@@ -7,6 +7,17 @@
 
 enum { CONFIGURATION_DEPTH = 8, WARP_SIZE = 32, REGISTERS = 32, PTX_VERSION = 75 };
 
+// Only generated code calls these. The last three are given further arguments, which the PTX also holds.
+cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared, void **stream);
+cudaError_t __cudaGetKernel(const void **handle, const void *kernel);
+void **__cudaRegisterFatBinary(void *binary);
+void __cudaRegisterFatBinaryEnd(void **handle);
+void __cudaUnregisterFatBinary(void **handle);
+char __cudaInitModule(void **handle);
+void __cudaRegisterFunction(void **handle, const void *stub, char *address, const char *name);
+void __cudaRegisterVar(void **handle, char *shadow, char *address, const char *name);
+void __cudaRegisterManagedVar(void **handle, void **pointer, char *address, const char *name);
+
 typedef struct Registered {
     struct Registered *next;
     const void *host; // the kernel's stub, or the variable's shadow
@@ -216,8 +227,6 @@ char __cudaInitModule(UNUSED void **handle)
 {
     return 1;
 }
-
-// These three are given further arguments, which the PTX also holds.
 
 void __cudaRegisterFunction(UNUSED void **handle, const void *stub, UNUSED char *address, const char *name)
 {
