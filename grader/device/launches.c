@@ -8,6 +8,7 @@ enum {
     UNPRINTED_LIMIT = 1 << 20,
     LAUNCH_NANOSECONDS = 3000,
     STEPS_PER_NANOSECOND = 8,
+    KERNEL_LIMIT = 10000,
     NOTED_RANGE_LIMIT = 64,
 };
 
@@ -16,6 +17,7 @@ typedef struct {
     const PtxFunction *function;
     uint64_t static_shared, dynamic_shared_limit;
     uint64_t argument_bytes;
+    bool talks_to_host; // so the host may use its memory while it runs
 } Kernel;
 
 GArray *kernels_new(void)
@@ -49,10 +51,24 @@ static const PtxSymbol *parameter(const Kernel *kernel, int index)
     return &kernel->module->symbols[kernel->function->parameters[index]];
 }
 
+// Such an atomic is often in a function that the kernel calls, so the whole module is searched.
+static bool has_system_atomics(const PtxModule *module)
+{
+    for (int i = 0; i < module->function_count; i++) {
+        const PtxFunction *function = &module->functions[i];
+        for (int j = 0; j < function->instruction_count; j++) {
+            const char *spelling = function->instructions[j].spelling;
+            if (spelling && strstr(spelling, ".sys")) return true;
+        }
+    }
+    return false;
+}
+
 cudaError_t serve_find_kernel(Device *device)
 {
     int index;
     Kernel kernel = {.module = find_named(device, find_kernel, &index)};
+    if (device->kernels->len == KERNEL_LIMIT) return device_refuse(device);
     if (!kernel.module) return device_invalid(device, cudaErrorInvalidDeviceFunction);
     kernel.function = &kernel.module->functions[index];
     for (int i = 0; i < kernel.function->parameter_count; i++)
@@ -60,6 +76,7 @@ cudaError_t serve_find_kernel(Device *device)
     if (kernel.argument_bytes > PAYLOAD_LIMIT) return device_invalid(device, cudaErrorInvalidValue);
     kernel.static_shared = engine_static_shared(device->engine, kernel.module, kernel.function);
     kernel.dynamic_shared_limit = SHARED_LIMIT - MIN(kernel.static_shared, SHARED_LIMIT);
+    kernel.talks_to_host = has_system_atomics(kernel.module);
     device->answer[0] = device->kernels->len;
     device->answer[1] = kernel.function->parameter_count;
     g_array_append_val(device->kernels, kernel);
@@ -226,12 +243,13 @@ static Range certain_part(const ObjectInfo *info, Range range)
 }
 
 // Reads and clears the marks that the launch left on an allocation.
-static void collect_marks(Device *device, Allocation *allocation, Work work, AccessKind writing)
+static void collect_marks(Device *device, const Kernel *kernel, Allocation *allocation, Work work, AccessKind writing)
 {
     MemoryObject *object = allocation->object;
     uint64_t words = (object->info.size + 3) / 4;
     Range written = {0};
     int noted[2] = {0};
+    bool is_shared = kernel->talks_to_host && allocation->host_address;
     for (uint64_t start = 0, end; start < words; start = end) {
         end = run_end(object->marks, (Range){start, words});
         uint8_t marks = object->marks[start];
@@ -241,7 +259,7 @@ static void collect_marks(Device *device, Allocation *allocation, Work work, Acc
         bool is_written = marks & MARK_WRITTEN;
         if (is_written) written = range_join(written, range);
         accounting_mark(device, allocation, range, marks);
-        if (noted[is_written]++ < NOTED_RANGE_LIMIT)
+        if (!is_shared && noted[is_written]++ < NOTED_RANGE_LIMIT)
             pending_add(device, allocation, work, certain_part(&object->info, range),
                         is_written ? writing : ACCESS_READ);
     }
@@ -296,6 +314,7 @@ static LaunchOutcome execute(Device *device, const LaunchRecord *record, const v
     launch.budget.launch_steps = MAX(MIN(launch.budget.launch_steps, steps_left), 1);
     bool wants_costs = options->measure_costs || options->exact_costs;
     CheckOutput output = {device->run->evidence, wants_costs ? device->run->line_costs : NULL, options->exact_costs};
+    if (options->before_launch) options->before_launch(&launch, device->memory, options->before_launch_data);
     size_t printed = device->unprinted->len;
     LaunchOutcome outcome = checks_launch(device->engine, device->memory, &launch, &output);
     if (device->unprinted->len > printed) device->printing_launch = launch.index;
@@ -367,7 +386,7 @@ static void run_kernel(Device *device, const Kernel *kernel, LaunchRecord *recor
     for (guint i = 0; i < device->live->len && !device->has_ended; i++) {
         Allocation *allocation = device->live->pdata[i];
         if (allocation->object->marks && !allocation->object->freed)
-            collect_marks(device, allocation, work, counts->atomics ? ACCESS_ATOMIC : ACCESS_WRITE);
+            collect_marks(device, kernel, allocation, work, counts->atomics ? ACCESS_ATOMIC : ACCESS_WRITE);
     }
 }
 

@@ -39,6 +39,8 @@ typedef struct {
     Trace *trace;       // may be NULL
     void (*progress)(const char *kernel, uint64_t blocks_done, uint64_t blocks, void *data); // may be NULL
     void *progress_data;
+    void (*before_launch)(const Launch *launch, const Memory *memory, void *data); // may be NULL
+    void *before_launch_data;
 } RunOptions;
 
 typedef enum { CALL_ALLOCATE, CALL_FREE, CALL_COPY, CALL_SET, CALL_LAUNCH, CALL_SYNCHRONIZE, CALL_OTHER } CallKind;

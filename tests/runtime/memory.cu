@@ -205,6 +205,23 @@ SCENARIO(managed_read_after_free) // ends: crashed
     printf("%d\n", *managed); // evidence: FREED_USE other=-1
 }
 
+__global__ void count_with_the_host(int *counter)
+{
+    atomicAdd_system(counter, 1);
+}
+
+SCENARIO(system_atomics_need_no_wait)
+{
+    int *counter;
+    OK(cudaMallocManaged(&counter, 4));
+    *counter = 0;
+    count_with_the_host<<<1, 8>>>(counter);
+    __sync_fetch_and_add(counter, 1);
+    OK(cudaDeviceSynchronize());
+    EXPECT(*counter, 9);
+    OK(cudaFree(counter));
+}
+
 SCENARIO(leak)
 {
     int *d;
