@@ -161,11 +161,11 @@ static int ending_signal(const Sandbox *sandbox, int status)
 
 // True of a program that ignored SIGXCPU, and of a compiler whose child got it. The kernel's limit samples the time
 // that rusage measures exactly, hence the margin.
-static bool failed_at_time_limit(const Sandbox *sandbox, int status, const struct rusage *usage)
+static bool failed_at_time_limit(const Sandbox *sandbox, int status, const struct rusage *usage, WatchReport seen)
 {
     double seconds =
         usage->ru_utime.tv_sec + usage->ru_stime.tv_sec + (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e6;
-    return status != 0 && sandbox->cpu_seconds && seconds >= 0.95 * sandbox->cpu_seconds;
+    return status != 0 && sandbox->cpu_seconds && MAX(seconds, seen.cpu_seconds) >= 0.95 * sandbox->cpu_seconds;
 }
 
 SandboxExit sandbox_finish(Sandbox *sandbox)
@@ -174,17 +174,17 @@ SandboxExit sandbox_finish(Sandbox *sandbox)
     siginfo_t ended;
     TEMP_FAILURE_RETRY(waitid(P_PID, sandbox->process.pid, &ended, WEXITED | WNOWAIT));
     sandbox_kill(sandbox);
-    int number = watch_stop(sandbox->watch);
+    WatchReport seen = watch_stop(sandbox->watch);
     int status = 0;
     struct rusage usage = {0};
     TEMP_FAILURE_RETRY(wait4(sandbox->process.pid, &status, 0, &usage));
     process_close(&sandbox->process);
 
-    if (!number) number = ending_signal(sandbox, status);
+    int number = seen.signal ? seen.signal : ending_signal(sandbox, status);
     SandboxExit outcome = {number ? SANDBOX_SIGNALLED : SANDBOX_EXITED, number ? number : WEXITSTATUS(status)};
     if (number == SIGSYS)
         outcome.end = SANDBOX_FORBIDDEN_CALL;
-    else if (number == SIGXCPU || failed_at_time_limit(sandbox, status, &usage))
+    else if (number == SIGXCPU || failed_at_time_limit(sandbox, status, &usage, seen))
         outcome.end = SANDBOX_OUT_OF_TIME;
     g_free(sandbox);
     return outcome;

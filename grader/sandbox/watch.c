@@ -5,8 +5,10 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <time.h>
 
 // A compiler can block for ever, on `#include "/dev/stdout"` for one. The factor leaves room for a loaded machine.
 enum { LOOK_INTERVAL = 25 * G_TIME_SPAN_MILLISECOND, COMPILER_WAIT_FACTOR = 10, STAT_BLOCK_SIZE = 512 };
@@ -19,7 +21,7 @@ struct Watch {
     GMutex lock;
     GCond wake;
     bool stopping;
-    int verdict;
+    WatchReport report;
 };
 
 static bool fills_disk(char **folders)
@@ -39,21 +41,29 @@ static bool fills_disk(char **folders)
     return over;
 }
 
-// Follows the line of first children, because under bubblewrap the program is a grandchild.
 static bool has_too_many_threads(pid_t pid)
 {
-    for (; pid > 0; pid = process_first_child(pid)) {
-        g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
-        struct stat status;
-        if (stat(tasks, &status) == 0 && status.st_nlink > SANDBOX_THREAD_LIMIT + 2) return true;
-    }
-    return false;
+    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+    struct stat status;
+    return stat(tasks, &status) == 0 && status.st_nlink > SANDBOX_THREAD_LIMIT + 2;
+}
+
+static double cpu_seconds_of(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
+    return used.tv_sec + used.tv_nsec / 1e9;
 }
 
 static int look(Watch *watch)
 {
     if (fills_disk(watch->folders)) return SIGXFSZ;
-    if (has_too_many_threads(watch->pid)) return SIGKILL;
+    // The line of first children, because under bubblewrap the program is a grandchild.
+    for (pid_t pid = watch->pid; pid > 0; pid = process_first_child(pid)) {
+        if (has_too_many_threads(pid)) return SIGKILL;
+        watch->report.cpu_seconds = fmax(watch->report.cpu_seconds, cpu_seconds_of(pid));
+    }
     return --watch->looks_left == 0 ? SIGXCPU : 0;
 }
 
@@ -61,11 +71,11 @@ static void *keep_watch(void *data)
 {
     Watch *watch = data;
     g_mutex_lock(&watch->lock);
-    while (!watch->stopping && !watch->verdict)
+    while (!watch->stopping && !watch->report.signal)
         if (!g_cond_wait_until(&watch->wake, &watch->lock, g_get_monotonic_time() + LOOK_INTERVAL))
-            watch->verdict = look(watch);
+            watch->report.signal = look(watch);
     g_mutex_unlock(&watch->lock);
-    if (watch->verdict) kill(-watch->pid, SIGKILL);
+    if (watch->report.signal) kill(-watch->pid, SIGKILL);
     return NULL;
 }
 
@@ -82,7 +92,7 @@ Watch *watch_start(const SandboxRequest *request, pid_t pid)
     return watch;
 }
 
-int watch_stop(Watch *watch)
+WatchReport watch_stop(Watch *watch)
 {
     g_mutex_lock(&watch->lock);
     watch->stopping = true;
@@ -90,10 +100,10 @@ int watch_stop(Watch *watch)
     g_mutex_unlock(&watch->lock);
     g_thread_join(watch->thread);
 
-    int verdict = watch->verdict;
+    WatchReport report = watch->report;
     g_mutex_clear(&watch->lock);
     g_cond_clear(&watch->wake);
     g_strfreev(watch->folders);
     g_free(watch);
-    return verdict;
+    return report;
 }

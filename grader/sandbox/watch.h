@@ -9,5 +9,11 @@ typedef struct Watch Watch;
 
 // `pid` leads a process group, and must not be reaped before watch_stop().
 Watch *watch_start(const SandboxRequest *request, pid_t pid);
-// Frees the watch. If it killed the group, returns the signal that stands for the limit; otherwise 0.
-int watch_stop(Watch *watch);
+
+typedef struct {
+    int signal;         // if the watch killed the group, the one that stands for the limit; otherwise 0
+    double cpu_seconds; // the most that it saw in one process; bubblewrap does not pass on its program's
+} WatchReport;
+
+// Frees the watch.
+WatchReport watch_stop(Watch *watch);

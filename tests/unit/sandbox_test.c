@@ -231,7 +231,7 @@ START_TEST(time_is_limited)
     request.cpu_seconds = 1;
     ck_assert_int_eq(sandbox_finish(start(&request)).end, SANDBOX_OUT_OF_TIME);
     command[1] = "spin-deaf";
-    ck_assert_int_eq(sandbox_finish(start(&request)).code, SIGKILL);
+    assert_ends(sandbox_finish(start(&request)), SANDBOX_OUT_OF_TIME, SIGKILL);
 }
 END_TEST
 
