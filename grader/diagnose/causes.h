@@ -10,6 +10,7 @@ void explain_strides(const Survey *survey);
 
 // extent_causes.c: guards, loops and grids that do not end where the array does.
 void explain_extents(const Survey *survey);
+void explain_idle_kernel(const Survey *survey);
 // A loop that does not go round the right number of times. `effect` ends the sentence.
 Finding *blame_loop(const Survey *survey, FindingId id, const Guard *guard, const char *effect);
 

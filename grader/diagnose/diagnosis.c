@@ -112,6 +112,14 @@ bool retract_finding(const Subject *subject, Finding *finding)
     return true;
 }
 
+void merge_findings(const Subject *subject, Finding *first, Finding *finding)
+{
+    if (first == finding || !retract_finding(subject, finding) || !finding->labels->len) return;
+    const Label *label = &g_array_index(finding->labels, Label, 0);
+    if (!location_same_line(first->at, finding->at))
+        finding_label(first, label->at, label->length, "also, %s", finding->message);
+}
+
 void demote_to_symptom(const Subject *subject, Finding *symptom, Finding *cause)
 {
     if (symptom == cause) return;

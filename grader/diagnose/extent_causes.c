@@ -126,6 +126,19 @@ static Finding *blame_wrong_coordinate(const Survey *survey, const AccessSite *s
     return finding;
 }
 
+static Finding *blame_offset(const Survey *survey, const AccessSite *site, int side)
+{
+    const Coordinate *coordinate = &site->refused.at[side];
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_site(survey, site));
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "this index adds an offset of %s, which takes it to %s %s, but %s",
+                                 say_number(survey->subject, coordinate->offset), side_name(site, side),
+                                 say_number(survey->subject, coordinate->value), say_extent(survey, site, side));
+    add_label(finding, where, "the part that is the same for every thread is too large");
+    finding_help(finding, "row i starts after i whole rows of that same array");
+    return finding;
+}
+
 // Whether the overshoot is no more than rounding up to whole blocks or tiles would give.
 static bool is_only_rounded_up(const Survey *survey, const AccessSite *site, int side)
 {
@@ -149,6 +162,9 @@ static Finding *check_overshoot(const Survey *survey, const AccessSite *site, in
     bool is_global = site->object->space == PTX_GLOBAL;
     if (!guard)
         return is_global && is_only_rounded_up(survey, site, side) ? blame_missing_guard(survey, site, side) : NULL;
+    if (coordinate->offset != 0 && site->has_layout && !FIND_ERROR(survey->subject, FINDING_OUT_OF_BOUNDS) &&
+        bound - coordinate->offset <= site->extent[side])
+        return blame_offset(survey, site, side);
     if (coordinate->offset != 0 || (!is_global && !is_plain_counter(coordinate))) return NULL;
     if (is_global && survey_vouches_for(survey, site, coordinate, bound))
         return site->has_layout || site->index.is_split ? blame_wrong_coordinate(survey, site, side, bound) : NULL;
@@ -287,7 +303,7 @@ static Finding *check_reach(const Survey *survey, const AccessSite *site, int si
     if (!site->has_layout && !site->writes) return NULL;
 
     const Part *counter = coordinate_part(coordinate, ATOM_COUNTER);
-    const Guard *own_loop = counter ? index_part_guard(&site->index, counter) : NULL,
+    const Guard *own_loop = counter ? index_loop_of(&site->index, counter) : NULL,
                 *ignored = find_ignored_loop(survey, site);
     if (own_loop && !ignored && !walks_a_tile(own_loop))
         return blame_loop(survey, FINDING_WRONG_RESULT, own_loop,
@@ -341,17 +357,6 @@ static Finding *check_shortfall(const Survey *survey, const AccessSite *site, in
     return check_reach(survey, site, side, site->extent[side]);
 }
 
-// A mistake in the guards or the grid shows at every access that shares them, and is reported once.
-static void merge_into(const Survey *survey, Finding *first, Finding *finding)
-{
-    if (first == finding || location_same_line(first->at, finding->at)) return;
-    if (finding->labels->len) {
-        const Label *label = &g_array_index(finding->labels, Label, 0);
-        finding_label(first, label->at, label->length, "%s", finding->message);
-    }
-    retract_finding(survey->subject, finding);
-}
-
 static Finding *check_extents(const Survey *survey, const AccessSite *site, bool too_far)
 {
     if (site->is_explained || !site->has_shape || (site->index.is_split && site->index.row_step != site->pitch))
@@ -364,6 +369,7 @@ static Finding *check_extents(const Survey *survey, const AccessSite *site, bool
     return finding;
 }
 
+// A mistake in the guards or the grid shows at every access that shares them, and is reported once.
 void explain_extents(const Survey *survey)
 {
     Finding *first = NULL;
@@ -378,9 +384,44 @@ void explain_extents(const Survey *survey)
                                   (first->id == FINDING_GRID_TOO_SMALL) != (finding->id == FINDING_GRID_TOO_SMALL) &&
                                   first->id == FINDING_BOUNDS_GUARD;
             if (first && !is_independent)
-                merge_into(survey, first, finding);
+                merge_findings(survey->subject, first, finding);
             else if (!first)
                 first = finding;
         }
     }
+}
+
+// No access at all
+
+// The guard that sent the very first thread away, in a kernel that stored nothing.
+void explain_idle_kernel(const Survey *survey)
+{
+    const Subject *subject = survey->subject;
+    if (subject->run->counts.global_store_bytes || subject->run->counts.atomics || !subject_failed(subject)) return;
+    TraceId last = survey->trace->nodes->len - 1;
+    for (const TraceNode *node; last > 0; last--)
+        if ((node = trace_node(survey->trace, last))->kind == TRACE_BRANCH && node->block == 0 && node->thread == 0)
+            break;
+    g_autoptr(GArray) guards = survey_guards(survey, last);
+    const Guard *guard = guards->len ? &g_array_index(guards, Guard, 0) : NULL;
+    if (!guard ||
+        !location_same_line(trace_node(survey->trace, guard->comparison)->at, trace_node(survey->trace, last)->at) ||
+        !(guard->subject.depends & ~DEPENDS_ON_LOOP))
+        return;
+
+    Excerpt test = excerpt_guard(survey, guard), value = excerpt_variable(survey, &guard->subject);
+    const TraceNode *variable = trace_node(survey->trace, guard->subject.variable);
+    bool starts_late = !guard->holds && variable->name && variable->value && value.at.line;
+    Finding *finding =
+        starts_late ? add_error(subject, FINDING_INDEX_FORMULA, value,
+                                "`%s` is already %s for the very first thread, so the guard turns every thread away",
+                                variable->name, say_number(subject, trace_integer(variable)))
+                    : add_error(subject, FINDING_BOUNDS_GUARD, test,
+                                "this guard turns away even the very first thread, so the kernel stores nothing");
+    if (starts_late) add_label(finding, value, "this should start at 0");
+    add_label(finding, test, "no thread gets past this");
+    finding_help(finding,
+                 starts_late
+                     ? "only the indices, `blockIdx` and `threadIdx`, are 0 for the first thread; the sizes never are"
+                     : "check the sense of the comparison: the threads that are inside the array must go on");
 }

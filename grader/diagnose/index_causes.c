@@ -94,6 +94,24 @@ static Finding *blame_scaled_thread(const Survey *survey, const AccessSite *site
     return NULL;
 }
 
+// blockIdx.x * blockDim.x + blockIdx.x
+static Finding *blame_doubled_block(const Survey *survey, const Coordinate *coordinate)
+{
+    const Part *finest = coordinate->parts, *block = coordinate_part(coordinate, ATOM_BLOCK);
+    if (!block || block == finest || finest->atom.identity != block->atom.identity || finest->step != 1 ||
+        coordinate_part(coordinate, ATOM_THREAD))
+        return NULL;
+    Excerpt where = finest->atom.name && g_strcmp0(finest->atom.name, block->atom.name) != 0
+                        ? excerpt_alias(survey, &finest->atom)
+                        : excerpt_part(survey, coordinate, &finest->atom);
+    Finding *finding = add_error(
+        survey->subject, FINDING_INDEX_FORMULA, where,
+        "%s uses `blockIdx.%c` twice and never depends on `threadIdx`, so a block's threads all work on one cell",
+        say_coordinate(survey, coordinate), "xyz"[block->atom.which]);
+    add_label(finding, where, "this is the same for every thread of a block");
+    return finding;
+}
+
 static Finding *blame_product(const Survey *survey, const Coordinate *coordinate)
 {
     const Part *product = coordinate_part(coordinate, ATOM_PRODUCT);
@@ -167,7 +185,7 @@ static Finding *check_start(const Survey *survey, const AccessSite *site, const 
         (!site->writes && coordinate->offset < 0 && !site->refused.node))
         return NULL;
     const Part *counter = coordinate->count == 1 ? coordinate_part(coordinate, ATOM_COUNTER) : NULL;
-    const Guard *loop = counter ? index_part_guard(&site->index, counter) : NULL;
+    const Guard *loop = counter ? index_loop_of(&site->index, counter) : NULL;
     if (loop && loop->bound.kind && loop->limit + coordinate->offset == loop->bound.value)
         return blame_loop(survey, FINDING_WRONG_RESULT, loop,
                           say(survey->subject, "starts at %s, so it misses the start of %s",
@@ -176,26 +194,43 @@ static Finding *check_start(const Survey *survey, const AccessSite *site, const 
     Excerpt where = variable->name && trace_integer(variable) == coordinate->value
                         ? excerpt_coordinate(survey, site, coordinate)
                         : excerpt_site(survey, site);
-    Finding *finding = add_error(
-        survey->subject, FINDING_INDEX_FORMULA, where, "%s starts at %s, but the cells of %s are numbered from 0",
-        say_coordinate(survey, coordinate), say_number(survey->subject, coordinate->offset), say_array(survey, site));
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "this index into %s starts at %s, but its cells are numbered from 0",
+                                 say_array(survey, site), say_number(survey->subject, coordinate->offset));
     add_label(finding, where, "this is %s for the very first thread", say_number(survey->subject, coordinate->offset));
     return finding;
 }
 
-static Finding *check_coordinate(const Survey *survey, const AccessSite *site, int side, const Coordinate *coordinate)
+// Looks inside quotients too. With `by_steps`, for overlaps and gaps; otherwise for forms that are never right.
+static Finding *check_coordinate(const Survey *survey, const AccessSite *site, int side, const Coordinate *coordinate,
+                                 bool by_steps)
 {
-    Finding *finding = blame_scaled_thread(survey, site, coordinate);
-    if (!finding && site->writes) finding = blame_product(survey, coordinate);
-    if (!finding) finding = check_odometer(survey, site, side, coordinate);
+    Finding *finding =
+        by_steps ? check_odometer(survey, site, side, coordinate) : blame_scaled_thread(survey, site, coordinate);
+    if (!finding && !by_steps) finding = blame_doubled_block(survey, coordinate);
+    if (!finding && !by_steps && site->writes) finding = blame_product(survey, coordinate);
     for (int i = 0; !finding && i < coordinate->count; i++) {
         const Atom *atom = &coordinate->parts[i].atom;
         if (atom->kind != ATOM_QUOTIENT) continue;
         Coordinate dividend;
         coordinate_of_dividend(survey, atom, &dividend);
-        if (dividend.count > 1) finding = check_coordinate(survey, site, side, &dividend);
+        if (dividend.count > 1) finding = check_coordinate(survey, site, side, &dividend, by_steps);
     }
     return finding;
+}
+
+// A beginner makes the same slip for x and for y, or swaps the two: that is one mistake.
+static Finding *check_both_sides(const Survey *survey, const AccessSite *site, bool by_steps)
+{
+    Finding *first = NULL;
+    for (int side = ROW; side <= COLUMN; side++) {
+        Finding *finding = check_coordinate(survey, site, side, &site->index.at[side], by_steps);
+        if (!finding) continue;
+        excuse_users(survey, &site->index.at[side]);
+        if (!first) first = finding;
+        merge_findings(survey->subject, first, finding);
+    }
+    return first;
 }
 
 // The row beside the column
@@ -279,11 +314,7 @@ static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, 
                 site->index.at[side].parts[0].step == 1)
                 continue;
             *flawed = &site->index.at[side];
-            const Part *finest = (*flawed)->parts;
-            bool is_misread = !is_block && (*flawed)->count > 1 && finest->atom.kind == ATOM_BLOCK &&
-                              finest->atom.name && g_strcmp0(finest->atom.name, finest[1].atom.name) != 0;
-            Excerpt where =
-                is_misread ? excerpt_alias(survey, &finest->atom) : excerpt_coordinate(survey, site, *flawed);
+            Excerpt where = excerpt_coordinate(survey, site, *flawed);
             const char *unit = is_block ? "block" : "thread";
             Finding *finding = add_error(
                 survey->subject, FINDING_INDEX_FORMULA, where,
@@ -298,42 +329,18 @@ static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, 
     return NULL;
 }
 
-static bool is_same_message_but_for_names(const Finding *a, const Finding *b)
-{
-    g_auto(GStrv) left = g_regex_split_simple("`[^`]*`|[0-9,]+", a->message, 0, 0);
-    g_auto(GStrv) right = g_regex_split_simple("`[^`]*`|[0-9,]+", b->message, 0, 0);
-    return g_strv_length(left) > 1 && g_strv_length(right) > 1 && g_str_equal(left[1], right[1]);
-}
-
 static void check_site(const Survey *survey, AccessSite *site)
 {
     const Coordinate *flawed = NULL;
-    Finding *first = site->index.is_split ? check_shared_index(survey, site, &flawed) : NULL;
-    for (int side = ROW; side <= COLUMN && !(first && side == ROW); side++) {
-        const Coordinate *coordinate = &site->index.at[side];
-        Finding *finding = check_coordinate(survey, site, side, coordinate);
-        if (!finding) continue;
-        excuse_users(survey, coordinate);
-        if (!first) {
-            first = finding;
-        } else if (!location_same_line(first->at, finding->at)) {
-            // A beginner makes the same slip for x and for y, or swaps the two.
-            if (finding->labels->len) {
-                const Label *label = &g_array_index(finding->labels, Label, 0);
-                finding_label(first, label->at, label->length,
-                              is_same_message_but_for_names(first, finding) ? "the same mistake" : "this is wrong too");
-            }
-            retract_finding(survey->subject, finding);
-        }
-    }
-    if (!first && site->writes && !site->is_atomic) first = check_unused_axes(survey, site, &flawed);
-    for (int side = ROW; side <= COLUMN && !first; side++)
-        first = check_start(survey, site, flawed = &site->index.at[side]);
-    if (!first) return;
-    complete(survey, first, site, flawed);
-    if (first->id != FINDING_INDEX_FORMULA) return;
-
-    if (!first->help) finding_help(first, global_position_help);
+    Finding *finding = site->index.is_split ? check_shared_index(survey, site, &flawed) : NULL;
+    if (!finding) finding = check_both_sides(survey, site, false);
+    if (!finding && site->writes && !site->is_atomic) finding = check_unused_axes(survey, site, &flawed);
+    if (!finding) finding = check_both_sides(survey, site, true);
+    for (int side = ROW; side <= COLUMN && !finding; side++)
+        finding = check_start(survey, site, flawed = &site->index.at[side]);
+    if (!finding) return;
+    complete(survey, finding, site, flawed);
+    if (!finding->help) finding_help(finding, global_position_help);
 }
 
 // Threads that write one value to one cell do no harm, unless other cells are left out for it.

@@ -134,6 +134,7 @@ Trace *investigate(const Subject *subject, Runner *runner, const RunOptions *opt
     explain_coordinates(survey);
     explain_strides(survey);
     explain_extents(survey);
+    if (!find_spoiler(subject)) explain_idle_kernel(survey);
 
     Finding *cause = FIND_ERROR(subject, FINDING_INDEX_FORMULA, FINDING_WRONG_RESULT);
     bool wants_provenance =

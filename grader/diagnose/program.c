@@ -16,18 +16,6 @@ static const char *say_accessed(const Subject *subject, const Trace *trace, cons
     return object ? say_element(subject, object, access->offset, access->size) : "an element";
 }
 
-// A store from well inside the output says more about the indices than the first one does.
-static TraceId choose_store(const Trace *trace)
-{
-    for (guint i = trace->accesses->len; i-- > 0;) {
-        TraceId id = g_array_index(trace->accesses, TraceId, i);
-        const TraceNode *node = trace_node(trace, id);
-        const ObjectInfo *object = trace_object(trace, node->object);
-        if (node->kind != TRACE_LOAD && node->inputs[0] && object && object->space == PTX_GLOBAL) return id;
-    }
-    return 0;
-}
-
 static int compare_uses(const void *left, const void *right, void *trace)
 {
     const TraceNode *a = trace_node(trace, ((const Use *)left)->load),
@@ -65,13 +53,12 @@ static const char *say_failure(const Subject *subject)
 
 static void explain_clean_failure(const Subject *subject, const Trace *trace)
 {
-    TraceId store = trace ? choose_store(trace) : 0;
+    TraceId store = trace ? last_traced_store(trace) : 0;
     g_autoptr(Slicer) slicer = store ? slicer_new(subject, trace) : NULL;
     const Slice *slice = store ? slice_of(slicer, store) : NULL;
     const Evidence *abort = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt end = excerpt_statement(subject, abort ? abort->site.at : (Location){0});
-    Excerpt where =
-        store ? excerpt_statement(subject, trace_node(trace, slice->product ? slice->product : store)->at) : end;
+    Excerpt where = store ? excerpt_statement(subject, trace_node(trace, slice->term ? slice->term : store)->at) : end;
     if (subject->run->launch_count == 0) {
         Finding *finding = add_error(subject, FINDING_WRONG_RESULT, end, "the program %s before it launches any kernel",
                                      say_failure(subject));

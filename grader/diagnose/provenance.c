@@ -169,8 +169,8 @@ static Finding *blame_index(const Inquiry *inquiry, const Use *use)
     if (!site) return NULL;
     Excerpt where = excerpt_site(survey, site);
     Finding *finding =
-        add_error(inquiry->subject, FINDING_INDEX_FORMULA, where, "this index into %s picks the wrong element: %s",
-                  say_array(survey, site), say_difference(inquiry));
+        add_error(inquiry->subject, FINDING_INDEX_FORMULA, where, "this index into %s %s: %s", say_array(survey, site),
+                  inquiry->extra->len ? "picks the wrong element" : "leaves elements out", say_difference(inquiry));
     add_label(finding, where,
               site->writes ? "stored in a cell where it is not looked for" : "the wrong element is read here");
     for (int side = ROW; side <= COLUMN && !fetch; side++)
@@ -292,7 +292,7 @@ static Finding *explain_missing(const Inquiry *inquiry)
               last = g_array_index(inquiry->missing, InputCell, inquiry->missing->len - 1);
     const Use *use = first_use(inquiry, first.input);
     Use staged;
-    if (!use && inquiry->slice.product && find_staged(inquiry, first, &staged)) return blame_index(inquiry, &staged);
+    if (!use && inquiry->slice.term && find_staged(inquiry, first, &staged)) return blame_index(inquiry, &staged);
     if (!use) {
         Excerpt where = excerpt_computation(inquiry);
         Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "nothing from `%s` reaches %s",
@@ -348,10 +348,10 @@ static Finding *blame_arithmetic(const Inquiry *inquiry)
     if (inquiry->slice.narrowing) return blame_narrowing(inquiry);
     const TraceNode *start = trace_node(inquiry->survey->trace, inquiry->slice.start);
     bool has_inputs = inquiry->needed->len > 0, starts_wrongly = has_inputs && start->name && start->value != 0;
-    TraceId node = starts_wrongly           ? inquiry->slice.start
-                   : !has_inputs            ? 0
-                   : inquiry->slice.product ? inquiry->slice.product
-                                            : inquiry->slice.arithmetic;
+    TraceId node = starts_wrongly        ? inquiry->slice.start
+                   : !has_inputs         ? 0
+                   : inquiry->slice.term ? inquiry->slice.term
+                                         : inquiry->slice.arithmetic;
     Excerpt where = excerpt_node(inquiry, node ? node : inquiry->store_id);
     Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where,
                                  has_inputs ? "%s is computed from the right elements, but its value is wrong"
@@ -423,13 +423,26 @@ static bool is_fully_known(const Inquiry *inquiry)
     return !inquiry->slice.is_partial;
 }
 
-static void point_at_computation(const Inquiry *inquiry)
+// Where no cause is established: the arithmetic behind a store.
+static void point_at_computation(const Inquiry *inquiry, const char *what)
 {
-    Excerpt where =
-        inquiry->slice.product ? excerpt_node(inquiry, inquiry->slice.product) : excerpt_computation(inquiry);
-    Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "%s is wrong", say_element_of(inquiry));
+    Excerpt where = inquiry->slice.term ? excerpt_node(inquiry, inquiry->slice.term) : excerpt_computation(inquiry);
+    Finding *finding =
+        add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "%s does not match the reference", what);
     add_label(finding, where, "its value comes from here");
-    finding_help(finding, "follow that element by hand: which thread computes it, and from what");
+    finding_help(
+        finding,
+        "follow one wrong element by hand: which thread computes it, from what, and how it gets back to the host");
+}
+
+static void point_at_any_computation(Inquiry *inquiry)
+{
+    const Comparison *output = inquiry->output;
+    inquiry->store_id = last_traced_store(inquiry->survey->trace);
+    if (!output || !output->wrong || output->untouched || output->poison || !inquiry->store_id) return;
+    inquiry->slice = *slice_of(inquiry->slicer, inquiry->store_id);
+    inquiry->slice.uses = NULL;
+    point_at_computation(inquiry, say(inquiry->subject, "`%s`", output->shape.name));
 }
 
 void explain_provenance(const Survey *survey, Finding *known_cause)
@@ -437,7 +450,10 @@ void explain_provenance(const Survey *survey, Finding *known_cause)
     const Subject *subject = survey->subject;
     g_autoptr(Slicer) slicer = slicer_new(subject, survey->trace);
     g_auto(Inquiry) inquiry = {.survey = survey, .subject = subject, .slicer = slicer};
-    if (!open_inquiry(&inquiry)) return;
+    if (!open_inquiry(&inquiry)) {
+        if (!known_cause && !case_fault(subject->diagnosis->attempt, subject->run)) point_at_any_computation(&inquiry);
+        return;
+    }
     bool is_known = is_fully_known(&inquiry);
     if (known_cause) {
         if ((is_known || inquiry.extra->len) && say_difference(&inquiry))
@@ -447,7 +463,7 @@ void explain_provenance(const Survey *survey, Finding *known_cause)
     } else if (case_fault(subject->diagnosis->attempt, subject->run)) {
         return;
     } else if (!is_known) {
-        point_at_computation(&inquiry);
+        point_at_computation(&inquiry, say_element_of(&inquiry));
     } else if (inquiry.missing->len) {
         explain_missing(&inquiry);
     } else {

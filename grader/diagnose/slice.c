@@ -36,10 +36,10 @@ static InputCell cell_of(Slicer *slicer, const TraceNode *access, ParameterRole 
     void *key = GSIZE_TO_POINTER((gsize)access->object << 32 | (gsize)access->launch << 2 | role);
     Layout *layout = NULL, found;
     bool is_known = g_hash_table_lookup_extended(slicer->layouts, key, NULL, (void **)&layout);
-    if (!is_known || (layout && layout->copy && layout_element(layout, access->offset) < 0)) {
+    if (!is_known || !layout || (layout->copy && layout_element(layout, access->offset) < 0)) {
         const ObjectInfo *object = trace_object(slicer->trace, access->object);
-        bool has_layout =
-            object && layout_find(slicer->subject, slicer->trace, object, access->offset, access->launch, role, &found);
+        bool has_layout = object && layout_find(slicer->subject, is_known ? NULL : slicer->trace, object,
+                                                access->offset, access->launch, role, &found);
         layout = has_layout ? g_memdup2(&found, sizeof found) : NULL;
         if (layout || !is_known) g_hash_table_insert(slicer->layouts, key, layout);
     }
@@ -87,6 +87,15 @@ static bool is_host_value(const Slicer *slicer, const TraceNode *node)
            (space_of(slicer, node) == PTX_GLOBAL || space_of(slicer, node) == PTX_CONST);
 }
 
+static bool is_input_element(const Slicer *slicer, TraceId id)
+{
+    const TraceNode *node = trace_node(slicer->trace, skip_copies(slicer, id)),
+                    *store = trace_node(slicer->trace, node->inputs[1]);
+    if (node->kind == TRACE_LOAD && store->kind == TRACE_STORE && space_of(slicer, node) == PTX_SHARED)
+        node = trace_node(slicer->trace, skip_copies(slicer, store->inputs[1]));
+    return is_host_value(slicer, node);
+}
+
 static void follow_load(Slicer *slicer, TraceId id)
 {
     const TraceNode *load = trace_node(slicer->trace, id), *store = trace_node(slicer->trace, load->inputs[1]);
@@ -111,7 +120,7 @@ static void classify_operation(Slice *slice, TraceId id, const PtxInstruction *i
     if (opcode == PTX_CVT && ptx_type_is_float(instruction->source_type) &&
         (!ptx_type_is_float(instruction->type) || instruction->type == PTX_F16))
         keep_first(&slice->narrowing, id);
-    if (opcode == PTX_MUL || opcode == PTX_FMA || opcode == PTX_MAD) keep_first(&slice->product, id);
+
     if (opcode <= PTX_XOR && opcode != PTX_CVT) keep_first(&slice->arithmetic, id);
 }
 
@@ -140,7 +149,11 @@ static void follow(Slicer *slicer, TraceId id)
         if (node->kind == TRACE_OPERATION && node->instruction)
             classify_operation(&slicer->slice, id, node->instruction);
     }
-    for (int i = 0; i < 3; i++) visit(slicer, node->inputs[i]);
+    for (int i = 0; i < 3; i++) {
+        if (!slicer->slice.term && node->inputs[1] && is_input_element(slicer, node->inputs[i]))
+            slicer->slice.term = id;
+        visit(slicer, node->inputs[i]);
+    }
 }
 
 const Slice *slice_of(Slicer *slicer, TraceId access)
@@ -172,4 +185,15 @@ Writer *find_writers(Slicer *slicer, int output)
         writer->store = id;
     }
     return writers;
+}
+
+TraceId last_traced_store(const Trace *trace)
+{
+    for (guint i = trace->accesses->len; i-- > 0;) {
+        TraceId id = g_array_index(trace->accesses, TraceId, i);
+        const TraceNode *node = trace_node(trace, id);
+        const ObjectInfo *object = trace_object(trace, node->object);
+        if (node->kind != TRACE_LOAD && node->inputs[0] && object && object->space == PTX_GLOBAL) return id;
+    }
+    return 0;
 }

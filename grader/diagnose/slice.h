@@ -13,7 +13,8 @@ typedef struct {
 // Each node is the one nearest to the value, or 0.
 typedef struct {
     GArray *uses;
-    TraceId arithmetic, product;
+    TraceId arithmetic;
+    TraceId term;      // arithmetic on an input element itself
     TraceId narrowing; // a conversion that loses the fraction or precision
     TraceId combining; // takes in another thread's partial result
     TraceId shared_store;
@@ -37,3 +38,6 @@ typedef struct {
 
 // One for each element of an output. The caller frees them.
 Writer *find_writers(Slicer *slicer, int output);
+
+// The last store to global memory whose slice was recorded, or 0.
+TraceId last_traced_store(const Trace *trace);

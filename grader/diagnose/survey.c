@@ -92,12 +92,11 @@ static void collect_comparisons(const Survey *survey, GArray *guards, GHashTable
     for (int i = 0; i < 3; i++) collect_comparisons(survey, guards, seen, node->inputs[i], is_loop, depth + 1);
 }
 
-// The latest outcome of each comparison that the thread branched on before an access.
-static GArray *read_guards(const Survey *survey, TraceId access)
+GArray *survey_guards(const Survey *survey, TraceId last_branch)
 {
     GArray *guards = g_array_new(FALSE, FALSE, sizeof(Guard));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (TraceId id = trace_node(survey->trace, access)->branch; id; id = trace_node(survey->trace, id)->branch) {
+    for (TraceId id = last_branch; id; id = trace_node(survey->trace, id)->branch) {
         const TraceNode *branch = trace_node(survey->trace, id);
         collect_comparisons(survey, guards, seen, branch->inputs[0], branch->detail == 1, 0);
     }
@@ -129,11 +128,11 @@ const Guard *index_guard(const Survey *survey, const Index *index, const Coordin
     return tightest;
 }
 
-const Guard *index_part_guard(const Index *index, const Part *part)
+const Guard *index_loop_of(const Index *index, const Part *part)
 {
     for (guint i = 0; i < index->guards->len; i++) {
         const Guard *guard = &g_array_index(index->guards, Guard, i);
-        if (guard->subject.count == 1 && guard->subject.is_regular &&
+        if (guard->is_loop && guard->subject.count == 1 && guard->subject.is_regular &&
             guard->subject.parts[0].atom.identity == part->atom.identity)
             return guard;
     }
@@ -146,7 +145,7 @@ int64_t part_extent(const Survey *survey, const AccessSite *site, const Part *pa
     if (atom->kind == ATOM_THREAD) return dim3_along(site->launch->block, atom->which);
     if (atom->kind == ATOM_BLOCK) return dim3_along(site->launch->grid, atom->which);
     if (atom->kind == ATOM_COUNTER) {
-        const Guard *guard = index_part_guard(&site->index, part);
+        const Guard *guard = index_loop_of(&site->index, part);
         return guard ? MAX(divide_up(guard->limit, guard->subject.parts[0].step), 1) : 0;
     }
     if (atom->kind != ATOM_QUOTIENT && atom->kind != ATOM_REMAINDER) return 0;
@@ -274,7 +273,7 @@ static void read_index(const Survey *survey, const AccessSite *site, TraceId id,
     column->value += column->offset;
     for (int side = ROW; side <= COLUMN; side++)
         index->at[side].variable = formula_variable(survey->reader, index->at[side].signature);
-    index->guards = read_guards(survey, id);
+    index->guards = survey_guards(survey, node->branch);
     rejoin(survey, index);
 }
 

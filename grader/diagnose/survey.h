@@ -82,13 +82,16 @@ AccessSite *survey_site_of(const Survey *survey, TraceId access);
 // Whether a kernel reaches the site's object, in the site's direction, by no other formula.
 bool survey_is_only_formula(const Survey *survey, const AccessSite *site);
 
+// The latest outcome of each comparison that a thread has branched on, newest first.
+GArray *survey_guards(const Survey *survey, TraceId last_branch);
+
 // The dividend of a quotient or a remainder.
 void coordinate_of_dividend(const Survey *survey, const Atom *atom, Coordinate *dividend);
 const Part *coordinate_part(const Coordinate *coordinate, AtomKind kind);
 // The tightest guard that holds on a coordinate, with the bound that it sets; or NULL.
 const Guard *index_guard(const Survey *survey, const Index *index, const Coordinate *coordinate, int64_t *bound);
-// The guard on one part alone, such as a loop's condition; or NULL.
-const Guard *index_part_guard(const Index *index, const Part *part);
+// The loop condition that tests one part alone, or NULL.
+const Guard *index_loop_of(const Index *index, const Part *part);
 // How many values a part takes, and one more than the most that a coordinate can be. Each is 0 if it is not known.
 int64_t part_extent(const Survey *survey, const AccessSite *site, const Part *part);
 int64_t coordinate_reach(const Survey *survey, const AccessSite *site, const Coordinate *coordinate);

@@ -179,6 +179,9 @@ static Excerpt excerpt_assigned(const Survey *survey, TraceId id)
     if (!variable->name || !syntax_last_assignment(code, variable->name, line.end, &assignment) ||
         !span_holds(line, assignment.name))
         return (Excerpt){.code = code};
+    for (Assignment earlier;
+         syntax_last_assignment(code, variable->name, assignment.name, &earlier) && span_holds(line, earlier.name);)
+        assignment = earlier;
     Span value = assignment.value;
     FunctionSyntax helper;
     if (value.end == value.first + 3 && token_is(code, value.first + 1, "(") &&
@@ -203,9 +206,15 @@ Excerpt excerpt_part(const Survey *survey, const Coordinate *coordinate, const A
     return span_is_empty(found) ? excerpt_atom(survey, atom) : excerpt_of(value.code, found);
 }
 
-Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
+Excerpt excerpt_variable(const Survey *survey, const Coordinate *coordinate)
 {
     Excerpt value = excerpt_assigned(survey, coordinate->variable);
+    return coordinate_part(coordinate, ATOM_COUNTER) ? excerpt_definition(value) : value;
+}
+
+Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
+{
+    Excerpt value = excerpt_variable(survey, coordinate);
     if (!span_is_empty(value.span)) return value;
     Location use = coordinate->count ? trace_node(survey->trace, coordinate->parts[0].atom.use)->at : site->at;
     return !use.line || location_same_line(use, site->at) ? excerpt_site(survey, site)

@@ -27,7 +27,9 @@ Excerpt excerpt_alias(const Survey *survey, const Atom *atom);
 Excerpt excerpt_index(const Survey *survey, const AccessSite *site);
 // The factor between rows, inside the access itself if it is written there.
 Excerpt excerpt_stride(const Survey *survey, const AccessSite *site);
-// The value given to a coordinate's variable, or else the access.
+// The value given to a coordinate's variable; for a counter, its first. Without a variable it has no place.
+Excerpt excerpt_variable(const Survey *survey, const Coordinate *coordinate);
+// The same, or else the access.
 Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate);
 Excerpt excerpt_guard(const Survey *survey, const Guard *guard);
 // `place`, unless it is in a helper that serves other arrays well: then the call that led to this site.

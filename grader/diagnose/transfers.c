@@ -171,10 +171,6 @@ static void check_lab_argument(const Subject *subject, const LaunchRecord *launc
     if (layout.count <= layout.cols || !is_launched_by_row(subject, layout.parameter)) return;
     if (ABS(step) != layout.pitch && (step || !may_stay))
         blame_step(subject, excerpt_kernel_argument(subject, launch, index), layout.parameter, step, "launch");
-    else if ((int64_t)subject->run->launch_count != layout.count / layout.cols &&
-             (went_smoothly(subject) || (int64_t)subject->run->launch_count > layout.count / layout.cols))
-        blame_host_loop(subject, subject_call(subject, launch->call), layout.parameter,
-                        (int64_t)subject->run->launch_count);
 }
 
 // The first launch stays inside its buffer, and a later one does not, because the pointer steps too far.
@@ -307,13 +303,17 @@ static void blame_no_download(const Subject *subject, int parameter)
             finding_help(finding, "the destination comes first, as in an assignment, and the direction must agree");
             return;
         }
-        if (blamed == launch && call > launch && call->kind == CALL_FREE && !call->stack[1].line) blamed = call;
+        if (blamed == launch && call > launch && (call->kind == CALL_FREE || call->kind == CALL_COPY) &&
+            !call->stack[1].line && span_is_empty(excerpt_host_loop(subject, launch).span))
+            blamed = call;
     }
     Excerpt where = excerpt_call(subject, blamed, 0);
     Finding *finding =
         add_error(subject, FINDING_MISSING_COPY, where, "the results are never copied back into `%s`", name);
     add_label(finding, excerpt_call(subject, launch, 0), "the kernel's results stay on the device");
-    add_label(finding, where, "the clean-up begins before they were fetched");
+    add_label(finding, where,
+              blamed->kind == CALL_FREE ? "the clean-up begins before they were fetched"
+                                        : "this fetches another array");
     finding_help(finding, "a kernel writes only device memory: after it, copy the output to the host's array");
 }
 
@@ -385,6 +385,17 @@ static void check_extra_round(const Subject *subject)
         blame_host_loop(subject, call, lab_array_of(call), earlier + 1);
 }
 
+static void check_launch_count(const Subject *subject)
+{
+    int64_t launches = (int64_t)subject->run->launch_count;
+    for (int i = 0; i < subject->diagnosis->attempt->lab->signature.count && launches; i++) {
+        int rows = subject->tried->lab_case->shapes[i].rows;
+        if (subject_parameter(subject, i)->role == PARAMETER_OUTPUT && is_launched_by_row(subject, i) &&
+            (launches > rows || (launches < rows && went_smoothly(subject))))
+            blame_host_loop(subject, last_of_kind(subject, CALL_LAUNCH), i, launches);
+    }
+}
+
 static bool has_transfer_mistake(const Subject *subject)
 {
     return FIND_ERROR(subject, FINDING_COPY_SIZE, FINDING_MISSING_COPY, FINDING_INDEX_FORMULA, FINDING_WRONG_RESULT,
@@ -400,7 +411,10 @@ static void explain_lab_transfers(const Subject *subject)
         if (call->kind == CALL_LAUNCH && is_first_at_site(subject, call)) check_launch_steps(subject, call);
     }
     if (!has_transfer_mistake(subject)) check_extra_round(subject);
-    for (int i = 0; went_smoothly(subject) && i < subject->diagnosis->attempt->lab->signature.count; i++)
+    if (!has_transfer_mistake(subject)) check_launch_count(subject);
+    for (int i = 0;
+         went_smoothly(subject) && subject_failed(subject) && i < subject->diagnosis->attempt->lab->signature.count;
+         i++)
         if (subject_parameter(subject, i)->role != PARAMETER_SCALAR && !has_transfer_mistake(subject))
             check_coverage(subject, i);
 }
@@ -435,7 +449,8 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
 void explain_transfers(const Subject *subject)
 {
     if (subject->tried) {
-        if (subject_failed(subject)) explain_lab_transfers(subject);
+        if (subject_failed(subject) || evidence_find(subject->run->evidence, EVIDENCE_OUT_OF_BOUNDS))
+            explain_lab_transfers(subject);
         return;
     }
     FOR_EACH_CALL (call, subject->run)

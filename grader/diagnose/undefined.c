@@ -107,17 +107,19 @@ static const RuntimeCall *find_overwriting_upload(const Subject *subject, const 
     return NULL;
 }
 
-static bool is_updated_in_place(Excerpt read)
+// `sum[i] += x`, `sum[i] = sum[i] + x` or an atomic.
+static bool is_updated_in_place(const Subject *subject, const UndefinedOrigin *origin)
 {
-    Span statement = syntax_statement(read.code, read.span.first);
-    if (token_is_any(read.code, read.span.end, "+= -= *= ++")) return true;
-    for (int i = statement.first; i < statement.end; i++)
-        if (g_str_has_prefix(read.code->tokens[i].text, "atomic")) return true;
-    Span target = syntax_operand(read.code, statement.first);
-    if (span_equal(read.code, read.span, statement))
-        return span_find(read.code, statement, "+=") == target.end ||
-               (token_is(read.code, target.first, "*") && span_find(read.code, statement, "+=") >= 0);
-    return target.first != read.span.first && span_equal(read.code, target, read.span);
+    const char *name = origin->object.variable.name;
+    const Code *code = subject_code(subject, origin->at);
+    Span line = code_line(code, origin->at.line);
+    for (int i = line.first; name && i < line.end; i++) {
+        int open = token_is(code, i - 1, "&") ? i - 2 : i - 1;
+        bool is_atomic = token_is(code, open, "(") && g_str_has_prefix(code_token(code, open - 1)->text, "atomic");
+        if (token_is(code, i, name) && (is_atomic || token_is_any(code, syntax_operand(code, i).end, "= += -= *= ++")))
+            return true;
+    }
+    return false;
 }
 
 static Finding *explain_partly_filled(const Subject *subject, const UndefinedOrigin *origin, const RuntimeCall *filling)
@@ -173,7 +175,7 @@ static Finding *explain_global(const Subject *subject, const UndefinedOrigin *or
     const AllocationRecord *allocation = run_allocation(subject->run, origin->object.id);
     Excerpt read = excerpt_read(subject, origin);
     const char *element = say_element(subject, &origin->object, origin->offset, 0);
-    bool is_sum = is_updated_in_place(read),
+    bool is_sum = is_updated_in_place(subject, origin),
          is_input = launch && allocation && !allocation->is_managed && !is_sum && origin->launch == 0;
 
     Finding *finding = filling    ? explain_partly_filled(subject, origin, filling)

@@ -103,7 +103,7 @@ void explain_outcome(const Subject *subject)
     bool has_failure_code = run->end == RUN_EXITED ||
                             (run->end == RUN_RETURNED && run->code && !subject->diagnosis->attempt->missing_return);
     if (subject->tried->verdict == CASE_NOT_COMPUTED) return;
-    if (run->end == RUN_CRASHED && !cause) explain_abort(subject);
+    if (run->end == RUN_CRASHED && !cause && !FIND_ERROR(subject, FINDING_INVALID_FREE)) explain_abort(subject);
     if (has_failure_code && !cause && !FIND_ERROR(subject, FINDING_INVALID_FREE)) explain_failure_code(subject);
     for (guint i = 0; i < subject->tried->comparisons->len && !has_failure_code; i++) {
         const Comparison *output = &g_array_index(subject->tried->comparisons, Comparison, i);
