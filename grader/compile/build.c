@@ -77,6 +77,7 @@ bool build_start(Build *build, const Submission *submission, const CompileOption
     Program *program = g_new0(Program, 1);
     program->folder = g_canonicalize_filename(folder, NULL);
     program->compiler = toolchain->name;
+    program->used = toolchain->kind;
     program->modules = g_ptr_array_new_with_free_func((GDestroyNotify)ptx_module_free);
     program->findings = findings_new();
     program->files = g_new0(struct ProgramFiles, 1);
@@ -102,6 +103,7 @@ void program_free(Program *program)
     if (program->findings) g_ptr_array_unref(program->findings);
     g_free(program->variant_compiled);
     g_ptr_array_unref(program->files->names);
+    g_free(program->files->bases);
     g_free(program->files);
     g_free(program);
 }

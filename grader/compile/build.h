@@ -9,10 +9,14 @@
 // Generated code is given this file name, so that its errors are told from the student's.
 #define ENTRY_FILE "cugrade-entry"
 
+// With its number, the namespace of a variant.
+#define COPY_NAMESPACE "cugrade_copy"
+
 enum { NO_VARIANT = -1 };
 
 struct ProgramFiles {
     GPtrArray *names; // char *: what the compiler calls each source, in messages, debug lines and __FILE__
+    int *bases;       // for each variant, the number of the copy that it shares with others; 0 if it has a whole one
 };
 
 typedef enum { STEP_DONE, STEP_FAILED, STEP_OUT_OF_TIME, STEP_OUT_OF_ROOM } StepEnd;

@@ -82,7 +82,7 @@ Program *compile_submission(const Submission *submission, const CompileOptions *
     bool certain;
     g_autoptr(Program) program = compile_with(submission, options, &certain, error);
     bool may_switch = options->compiler == COMPILER_AUTO && compiler_path(COMPILER_NVCC);
-    if (!program || certain || !may_switch || strcmp(program->compiler, "nvcc") == 0) return g_steal_pointer(&program);
+    if (!program || certain || !may_switch || program->used == COMPILER_NVCC) return g_steal_pointer(&program);
 
     // What nvcc accepts is right, whatever clang and our headers make of it.
     CompileOptions with_nvcc = *options;

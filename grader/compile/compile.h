@@ -4,6 +4,7 @@
 #include "base/finding.h"
 #include "base/signature.h"
 #include "base/source.h"
+#include "ptx/module.h"
 
 // COMPILER_AUTO is clang where there is one, otherwise nvcc.
 typedef enum { COMPILER_AUTO, COMPILER_CLANG, COMPILER_NVCC } Compiler;
@@ -17,11 +18,12 @@ typedef struct {
 } CompileOptions;
 
 typedef struct {
-    char *folder;        // scratch, deleted with the program
-    char *executable;    // NULL if it did not compile
-    GPtrArray *modules;  // PtxModule *, one for each compiled source
-    GPtrArray *findings; // from the compiler's messages: errors, unsupported features and warnings
-    const char *compiler;
+    char *folder;         // scratch, deleted with the program
+    char *executable;     // NULL if it did not compile
+    GPtrArray *modules;   // PtxModule *, one for each compiled source
+    GPtrArray *findings;  // from the compiler's messages: errors, unsupported features and warnings
+    const char *compiler; // the name of `used`
+    Compiler used;        // never COMPILER_AUTO
     int variant_count;
     bool *variant_compiled;
     struct ProgramFiles *files;
@@ -34,6 +36,10 @@ Program *compile_submission(const Submission *submission, const CompileOptions *
 // whole texts for that file. Each copy keeps its own line numbers, and one that does not compile spoils no other.
 Program *compile_variants(const Submission *submission, int file, const GPtrArray *texts, const CompileOptions *options,
                           GError **error);
+
+// A variant's copy of the kernel that the ordinary build names `original`, and its module; NULL if it has none.
+const PtxFunction *program_variant_kernel(const Program *variants, int variant, const char *original,
+                                          const PtxModule **module);
 
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)

@@ -124,7 +124,7 @@ static void append_kernel(const Excerpt *kernel, GString *text, int variant, int
     g_string_append_printf(text, "#else\n%s {}\n#endif\n", kernel->declaration);
     g_string_append_printf(text,
                            "extern \"C\" int cugrade_entry%d(int cugrade_count, void **cugrade_words) { "
-                           "cugrade_replaced = (void *)cugrade_copy%d::%s; cugrade_replacement = (void *)%s; "
+                           "cugrade_replaced = (void *)" COPY_NAMESPACE "%d::%s; cugrade_replacement = (void *)%s; "
                            "return cugrade_entry%d(cugrade_count, cugrade_words); }\n",
                            variant, base, kernel->name, kernel->name, base);
 }
@@ -138,7 +138,8 @@ static void append_excerpts(const Batch *batch, GString *text, const Group *grou
     for (int variant = group->first; variant < group->end; variant++) {
         const Excerpt *excerpt = batch->excerpts->pdata[variant];
         if (!excerpt || !batch->build.program->variant_compiled[variant]) continue;
-        g_string_append_printf(text, "#line 1 \"" ENTRY_FILE "\"\nnamespace cugrade_copy%d {\n", variant);
+        batch->build.program->files->bases[variant] = base;
+        g_string_append_printf(text, "#line 1 \"" ENTRY_FILE "\"\nnamespace " COPY_NAMESPACE "%d {\n", variant);
         if (excerpt->declaration) {
             append_kernel(excerpt, text, variant, file, base);
         } else {
@@ -155,7 +156,7 @@ static void append_copy(const Batch *batch, GString *text, const Group *group, i
 {
     bool is_base = variant == base_variant(batch);
     int number = is_base ? variant + group->first : variant; // each group has its own base
-    g_string_append_printf(text, "%snamespace cugrade_copy%d {\n", batch->save_macros->str, number);
+    g_string_append_printf(text, "%snamespace " COPY_NAMESPACE "%d {\n", batch->save_macros->str, number);
     stage_append_variant(&batch->build, text, variant, file);
     if (file == batch->entry_file) append_entry(batch, text, number, variant);
     if (is_base && file == batch->build.edited_file) append_excerpts(batch, text, group, number);
@@ -317,6 +318,7 @@ Program *compile_variants(const Submission *submission, int file, const GPtrArra
     if (!build_start(&batch.build, submission, options, error)) return NULL;
     g_autoptr(Program) program = batch.build.program;
     program->variant_count = (int)texts->len;
+    program->files->bases = g_new0(int, texts->len + 1);
     program->variant_compiled = g_new0(bool, texts->len + 1);
     batch.build.edited_file = file;
     batch.build.cpu_seconds *= CPU_TIME_FACTOR;

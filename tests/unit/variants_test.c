@@ -117,6 +117,39 @@ START_TEST(an_edit_of_one_function_changes_only_its_variant)
 }
 END_TEST
 
+START_TEST(each_kernel_is_found_in_each_variant)
+{
+    SKIP_UNLESS(compiler_path(_i), "no such compiler");
+    static const char kernels[] =
+        "struct Element { int x; };\n"
+        "__global__ void plain(Element a, Element *b, int (*c)[12]) { b->x = %d; }\n"
+        "template <int N> static __global__ void sized(int *a) { *a = N + %d; }\n"
+        "extern \"C\" __global__ void bare() {}\n"
+        "int main() { plain<<<1, 1>>>({}, 0, 0); sized<16><<<1, 1>>>(0); sized<32><<<1, 1>>>(0); }\n";
+    g_autofree char *text = g_strdup_printf(kernels, 0, 0);
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(texts, g_strdup_printf(kernels, 1, 0));
+    g_ptr_array_add(texts, g_strdup_printf(kernels, 0, 1));
+    g_autoptr(Submission) submission = submission_from_text("a.cu", text);
+    CompileOptions options = {.compiler = _i, .jobs = 2};
+    g_autoptr(Program) ordinary = compile_submission(submission, &options, NULL);
+    g_autoptr(Program) variants = compile_variants(submission, 0, texts, &options, NULL);
+
+    g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+    const PtxModule *module = ordinary->modules->pdata[0], *other;
+    for (int i = 0; i < module->function_count * 2; i++) {
+        const PtxFunction *kernel = &module->functions[i / 2];
+        if (!kernel->is_kernel) continue;
+        const PtxFunction *copy = program_variant_kernel(variants, i % 2, kernel->name, &other);
+        ck_assert_msg(copy, "%s", kernel->name);
+        ck_assert_str_eq(copy->source_name, kernel->source_name);
+        if (i % 2 == 0 && strcmp(kernel->source_name, "plain") == 0) assert_contains(copy->name, "copy0");
+        g_hash_table_add(found, (void *)copy);
+    }
+    ck_assert_uint_eq(g_hash_table_size(found), 8);
+}
+END_TEST
+
 START_TEST(a_labs_function_is_called_in_each_copy)
 {
     Parameter parameter = {"n", ELEMENT_INT, PARAMETER_SCALAR};
@@ -146,5 +179,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, copies_of_a_file_or_its_header_stay_apart, 0, 2);
     tcase_add_test(tests, so_they_do_with_nvcc);
     tcase_add_loop_test(tests, an_edit_of_one_function_changes_only_its_variant, COMPILER_CLANG, COMPILER_NVCC + 1);
+    tcase_add_loop_test(tests, each_kernel_is_found_in_each_variant, COMPILER_CLANG, COMPILER_NVCC + 1);
     tcase_add_test(tests, a_labs_function_is_called_in_each_copy);
 }
