@@ -133,6 +133,26 @@ void memory_release(Memory *memory, MemoryObject *object)
     g_queue_push_tail(&memory->released[tier_of(object->info.address)], object);
 }
 
+Memory *memory_clone(const Memory *memory)
+{
+    Memory *clone = memory_new();
+    g_array_append_vals(clone->origins, memory->origins->data, memory->origins->len);
+    for (int tier = WIDE; tier <= NARROW; tier++) {
+        g_ptr_array_set_size(clone->windows[tier], memory->windows[tier]->len);
+        for (guint window = 0; window < memory->windows[tier]->len; window++) {
+            const MemoryObject *original = memory->windows[tier]->pdata[window];
+            if (original->freed) continue;
+            MemoryObject *copy = add_object(clone, PTX_GLOBAL, original->info.address, original->info.size);
+            if (!copy->bytes || !copy->states) continue;
+            copy->info = original->info;
+            memory_copy(copy, 0, original, 0, original->info.size);
+            clone->windows[tier]->pdata[window] = copy;
+        }
+    }
+    clone->next_id = MAX(clone->next_id, memory->next_id);
+    return clone;
+}
+
 MemoryObject *memory_find(const Memory *memory, uint64_t address)
 {
     int tier = tier_of(address);

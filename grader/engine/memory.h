@@ -52,6 +52,8 @@ typedef struct {
 typedef struct Memory Memory;
 
 Memory *memory_new(void);
+// A copy of the live allocations, at the same addresses, for other code to run on. It has no symbols yet.
+Memory *memory_clone(const Memory *memory);
 void memory_free(Memory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Memory, memory_free)
 

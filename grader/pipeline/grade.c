@@ -3,6 +3,7 @@
 #include "diagnose/diagnose.h"
 #include "gpu/gpu.h"
 #include "lab/score.h"
+#include "repair/repair.h"
 #include "sandbox/sandbox.h"
 
 typedef struct {
@@ -69,7 +70,7 @@ static bool grade_program(const Lab *lab, Program *program, const GradeOptions *
     if (settle_unsupported(result)) return true;
     score_attempt(attempt, result);
     reconcile_score(result);
-    return true;
+    return options->skip_repair || repair_attempt(attempt, result, error);
 }
 
 Result *grade_submission(const Lab *lab, Submission *submission, const GradeOptions *options, GError **error)

@@ -1,0 +1,43 @@
+// A small change to one file that would undo one mistake.
+#pragma once
+
+#include "base/finding.h"
+
+typedef struct {
+    int offset, length; // bytes of Source.text
+    const char *text;
+} Change;
+
+// What the student would have got wrong, if the edit is right. No wording here gives the edit away.
+typedef struct {
+    const char *claim; // completes "this line ..."
+    const char *help;
+    bool is_paired; // it is usually made for x and y alike, whatever the names
+} Slip;
+
+enum { EDIT_MAX_CHANGES = 6 };
+
+typedef struct {
+    Change changes[EDIT_MAX_CHANGES]; // in no order
+    int change_count;
+    const Slip *slip;
+    FindingId id;   // the finding that the mistake calls for; FINDING_ID_COUNT if it could be any
+    Label marks[2]; // the second is set when the same slip was made twice
+    float weight;   // how likely it is, before it has been tried
+    int token;      // where its suspicion is read
+} Edit;
+
+// Edits that are made together.
+enum { PLAN_MAX_EDITS = 8 };
+typedef struct {
+    const Edit *edits[PLAN_MAX_EDITS];
+    int count;
+} Plan;
+
+bool edits_overlap(const Edit *a, const Edit *b);
+// Returns false, changing nothing, if the plan is full or the edit overlaps one of its own.
+bool plan_add(Plan *plan, const Edit *edit);
+
+// A trial keeps every line where it is, which makes it cheaper to compile; a patch is laid out as a person would.
+typedef enum { LAYOUT_TRIAL, LAYOUT_PATCH } Layout;
+char *plan_apply(const Plan *plan, const char *text, Layout layout);

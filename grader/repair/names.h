@@ -1,0 +1,50 @@
+// The variables and constants that a file declares, sorted roughly by what they are for, so that a repair tries only
+// replacements that could compile and could have been meant. It is a guess from tokens; the compiler has the last word.
+#pragma once
+
+#include "diagnose/syntax.h"
+
+typedef enum { NAME_INTEGER, NAME_REAL, NAME_POINTER, NAME_DIM3, NAME_OTHER } NameKind;
+
+// Of an integer. A helper's parameter may be either.
+typedef enum { ROLE_SIZE = 1, ROLE_INDEX = 2, ROLE_EITHER = ROLE_SIZE | ROLE_INDEX } NameRole;
+
+typedef struct {
+    const char *text;
+    const char *type; // its last word, such as "float"; NULL for a macro
+    NameKind kind;
+    NameRole role;
+    int token; // that declares it
+    Span scope;
+    Span value;                 // its initialiser; may be empty
+    int rank;                   // how many stars and subscripts its declaration has
+    bool is_const, is_constant; // the second: usable as an array's size
+    bool is_member, is_parameter, is_loop_counter;
+} Name;
+
+// One file, with what the proposals need to know about it.
+typedef struct {
+    Code *code;
+    GArray *names;   // Name, in order of declaration
+    bool *on_device; // for each token: it is in the body of a kernel or a __device__ function
+    float *focus;    // for each token: how much suspicion falls on it, up to about 1
+} Listing;
+
+Listing *listing_new(const Submission *submission, int file);
+void listing_free(Listing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+#define FOR_EACH_NAME(name, listing)                                          \
+    for (const Name *name = (const Name *)(listing)->names->data,             \
+                    *end_##name = name ? name + (listing)->names->len : NULL; \
+         name != end_##name; name++)
+
+// What the identifier at a token names, or NULL.
+const Name *listing_name_at(const Listing *listing, int token);
+// Whether writing `name` at a token would mean this declaration.
+bool listing_sees(const Listing *listing, const Name *name, int token);
+// `threadIdx`, `blockIdx`, `blockDim` or `gridDim`, followed by an axis.
+bool listing_is_builtin(const Listing *listing, int token);
+
+// focus.c. Suspects a place, and less so whatever it is computed from or guarded by.
+void listing_suspect(Listing *listing, Location at, int length, float weight);

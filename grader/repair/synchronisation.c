@@ -1,0 +1,99 @@
+// Barriers that are missing or misplaced, and updates that need an atomic.
+#include "repair/propose.h"
+
+static const Slip NO_BARRIER = {"can run before other threads have finished with the same memory",
+                                "find the point at which every thread must be done before any goes on", false};
+static const Slip HIDDEN_BARRIER = {"has a barrier that only some threads reach",
+                                    "every thread of the block must come to the same barrier", false};
+static const Slip NO_ATOMIC = {"lets many threads update one place at once",
+                               "an update that many threads share must be one indivisible step", false};
+
+// Barriers belong between the accesses, so a boundary is as suspect as the statements on either side of it.
+static void propose_barrier(Proposals *proposals, int token, float prior)
+{
+    const Code *code = proposals->code;
+    const float *focus = proposals->listing->focus;
+    int control = syntax_enclosing_control(code, token - 1), before = token - 1;
+    if (token_is(code, token, "__syncthreads") || token_is(code, token - 4, "__syncthreads") ||
+        token_is(code, token - 1, "{"))
+        prior /= 4;
+    if (token_is(code, control, "if") && syntax_statement_end(code, control) > token) prior /= 4;
+    while (before > 0 && token_is_any(code, before, "; }")) before--;
+    int suspect = focus[before] > focus[token] ? before : token;
+    Edit edit = edit_new(proposals, &NO_BARRIER, token_span(suspect), prior);
+    edit.id = FINDING_MISSING_SYNC;
+    edit.marks[0] = (Label){token_location(code, token), 0, NULL};
+    edit_insert_statement(proposals, &edit, token, "__syncthreads();");
+    proposal_add(proposals, &edit);
+}
+
+static void propose_moved_barrier(Proposals *proposals, int barrier)
+{
+    const Code *code = proposals->code;
+    Span statement = {barrier, syntax_statement_end(code, barrier)};
+    for (int control = syntax_enclosing_control(code, barrier); control >= 0;
+         control = syntax_enclosing_control(code, control)) {
+        int after = syntax_statement_end(code, control);
+        Edit edit = edit_new(proposals, &HIDDEN_BARRIER, statement, token_is(code, control, "if") ? 1.5f : 0.3f);
+        edit.id = FINDING_BARRIER_DIVERGENCE;
+        edit_rewrite(proposals, &edit, statement, proposal_is_boundary(proposals, barrier) ? "" : ";");
+        if (!proposal_is_boundary(proposals, after)) continue;
+        edit_insert_statement(proposals, &edit, after, "__syncthreads();");
+        proposal_add(proposals, &edit);
+    }
+    // The branch may have been meant for less than it holds, or for nothing.
+    int control = syntax_enclosing_control(code, barrier);
+    if (!token_is(code, control, "if")) return;
+    Edit edit = edit_new(proposals, &HIDDEN_BARRIER, statement, 1);
+    edit.id = FINDING_BARRIER_DIVERGENCE;
+    edit_rewrite(proposals, &edit, (Span){control, MIN(token_skip(code, control + 1), barrier) + 1},
+                 code_token(code, token_skip(code, control + 1))->text);
+    if (span_find(code, (Span){control, syntax_statement_end(code, control)}, "else") < 0)
+        proposal_add(proposals, &edit);
+}
+
+static void propose_atomic(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    Span statement = syntax_statement(code, token), target = operand_before(code, token),
+         amount = {token + 1, statement.end};
+    if (token_is(code, token, "++") && token == statement.first) target = operand_from(code, token + 1);
+    if (token_is(code, target.first - 1, "*")) target.first--;
+    if (span_is_empty(target) || !token_is(code, statement.end, ";") || MIN(target.first, token) != statement.first)
+        return;
+    const Name *name = listing_name_at(proposals->listing, target.first + token_is(code, target.first, "*"));
+    if (!name || (!name->rank && name->kind != NAME_OTHER && code_token(code, name->token)->parent >= 0 &&
+                  span_find(code, syntax_statement(code, name->token), "__shared__") < 0))
+        return;
+    if (token_is(code, token, "=")) {
+        Span again = {amount.first, amount.first + target.end - target.first};
+        if (span_equal(code, target, again) && token_is(code, again.end, "+")) amount.first = again.end + 1;
+    }
+    Edit edit =
+        edit_new(proposals, &NO_ATOMIC, statement, token_is(code, token, "=") && amount.first == token + 1 ? 0.1f : 1);
+    edit.id = proposal_has_error(proposals, FINDING_GLOBAL_RACE) ? FINDING_GLOBAL_RACE : FINDING_MISSING_SYNC;
+    const char *address = token_is(code, target.first, "*")
+                              ? proposal_quote(proposals, (Span){target.first + 1, target.end})
+                              : proposal_text(proposals, "&%s", proposal_quote(proposals, target));
+    edit_rewrite(proposals, &edit, statement,
+                 proposal_text(proposals, "atomicAdd(%s, %s)", address,
+                               token_is(code, token, "++") ? "1" : proposal_quote(proposals, amount)));
+    proposal_add(proposals, &edit);
+}
+
+void propose_synchronisation(Proposals *proposals)
+{
+    const Code *code = proposals->code;
+    bool races =
+        proposal_has_error(proposals, FINDING_MISSING_SYNC) || proposal_has_error(proposals, FINDING_GLOBAL_RACE);
+    bool diverges = proposal_has_error(proposals, FINDING_BARRIER_DIVERGENCE);
+    bool has_shared = span_find(code, (Span){0, code->count}, "__shared__") >= 0;
+    for (int token = 1; token < code->count; token++) {
+        if (!proposals->listing->on_device[token - 1]) continue;
+        if (proposal_is_boundary(proposals, token) && (races || has_shared))
+            propose_barrier(proposals, token, races ? 1.5f : 0.1f);
+        if (token_is(code, token, "__syncthreads") && (races || diverges)) propose_moved_barrier(proposals, token);
+        if (races && token_is_any(code, token, "+= ++ =") && proposal_is_suspect(proposals, token))
+            propose_atomic(proposals, token);
+    }
+}
