@@ -5,13 +5,13 @@
 #include <stdlib.h>
 
 // Stops the program, and says why, if a CUDA call fails.
-#define CUDA_CHECK(call)                                                   \
-    do {                                                                   \
-        cudaError_t status = (call);                                       \
-        if (status != cudaSuccess) {                                       \
-            printf("line %d: %s\n", __LINE__, cudaGetErrorString(status)); \
-            exit(1);                                                       \
-        }                                                                  \
+#define CUDA_CHECK(call)                                            \
+    do {                                                            \
+        cudaError_t status = (call);                                \
+        if (status != cudaSuccess) {                                \
+            printf("CUDA error: %s\n", cudaGetErrorString(status)); \
+            exit(1);                                                \
+        }                                                           \
     } while (0)
 
 // A device buffer of `count` ints, with nothing in it yet.

@@ -6,7 +6,6 @@ __global__ void times_table(int *table, int cols)
     int col = threadIdx.x;
     int row = threadIdx.y;
     table[col * cols + row] = (row + 1) * (col + 1);
-    // ^ index-formula
 }
 
 int main()
@@ -18,3 +17,5 @@ int main()
     download(table, d_table, 3 * 9);
     show(table, 3, 9);
 }
+
+// cugrade reports index-formula on line 8

@@ -4,7 +4,6 @@
 __global__ void squares(int *out)
 {
     int i = threadIdx.x * blockDim.x + threadIdx.x;
-    // ^ index-formula
     out[i] = i * i;
 }
 
@@ -17,3 +16,5 @@ int main()
     download(out, d_out, 16);
     show(out, 1, 16);
 }
+
+// cugrade reports index-formula on line 6

@@ -11,8 +11,9 @@ int main()
     int x[4] = {1, 2, 3, 4};
     int *d_x = upload(x, 4);
     negate<<<1, 4>>>(x);
-    // ^ host-pointer
     CUDA_CHECK(cudaGetLastError());
     download(x, d_x, 4);
     show(x, 1, 4);
 }
+
+// cugrade reports host-pointer on line 13

@@ -15,10 +15,11 @@ int main()
 {
     int *d_image = allocate(SIDE * SIDE);
     dim3 block(128, 128);
-    // ^ launch-invalid
     dim3 grid(SIDE / block.x, SIDE / block.y);
     paint<<<grid, block>>>(d_image);
     CUDA_CHECK(cudaGetLastError());
     download(image, d_image, SIDE * SIDE);
     show(image, 1, 8);
 }
+
+// cugrade reports launch-invalid on line 17

@@ -11,8 +11,9 @@ int main()
     int out = 0;
     int *d_out = upload(&out, 1);
     answer<<<1, 1>>>(d_out);
-    // ^ unchecked-error
     CUDA_CHECK(cudaDeviceSynchronize());
     download(&out, d_out, 1);
     printf("%d\n", out);
 }
+
+// cugrade reports unchecked-error on line 13

@@ -9,8 +9,9 @@ __global__ void greet()
 int main()
 {
     dim3 block(2, 2, 0);
-    // ^ launch-invalid
     greet<<<1, block>>>();
     CUDA_CHECK(cudaGetLastError());
     CUDA_CHECK(cudaDeviceSynchronize());
 }
+
+// cugrade reports launch-invalid on line 11

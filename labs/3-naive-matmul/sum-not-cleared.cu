@@ -6,7 +6,6 @@ __global__ void row_sums(const int *matrix, int *sums, int cols)
     int row = threadIdx.x;
     for (int i = 0; i < cols; i++) {
         sums[row] += matrix[row * cols + i];
-        // ^ uninitialized-read
     }
 }
 
@@ -23,3 +22,5 @@ int main()
     download(sums, d_sums, 2);
     return compare(sums, wanted, 2);
 }
+
+// cugrade reports uninitialized-read on line 8

@@ -7,7 +7,6 @@ __global__ void column_sums(const int *matrix, int *sums, int rows, int cols)
     int sum = 0;
     for (int i = 0; i < rows; i++) {
         sum += matrix[i * rows + col];
-        // ^ index-formula
     }
     sums[col] = sum;
 }
@@ -23,3 +22,5 @@ int main()
     CUDA_CHECK(cudaFree(d_matrix));
     return compare(sums, wanted, 3);
 }
+
+// cugrade reports index-formula on line 9

@@ -6,7 +6,6 @@ __global__ void add_bonuses(const int *bonuses, int *scores, int n)
     __shared__ int tile[8];
     int i = threadIdx.x;
     if (i >= n) return;
-    // ^ barrier-divergence
     tile[i] = bonuses[i];
     __syncthreads();
 
@@ -26,3 +25,5 @@ int main()
     download(scores, d_scores, 5);
     return compare(scores, wanted, 5);
 }
+
+// cugrade reports barrier-divergence on line 8

@@ -10,7 +10,6 @@ __global__ void totals(int *x, int n)
         __syncthreads();
         for (int j = 0; j < 4; j++) sum += tile[j];
     }
-    // ^ missing-sync
     x[threadIdx.x] = sum;
 }
 
@@ -23,3 +22,5 @@ int main()
     download(x, d_x, 4);
     show(x, 1, 4);
 }
+
+// cugrade reports missing-sync on line 12

@@ -7,7 +7,6 @@ __global__ void reverse(int *x)
     int tx = threadIdx.x;
     tile[tx] = x[tx];
     x[tx] = tile[7 - tx];
-    // ^ missing-sync
 }
 
 int main()
@@ -19,3 +18,5 @@ int main()
     download(digits, d_digits, 8);
     show(digits, 1, 8);
 }
+
+// cugrade reports missing-sync on line 9

@@ -15,10 +15,11 @@ int main()
     int *d_lists = upload(lists, COUNT * LENGTH), *d_sums = allocate(COUNT);
     for (int v = 0; v < COUNT; v++) {
         total<<<1, 1>>>(d_lists + v, d_sums + v);
-        // ^ index-formula
         CUDA_CHECK(cudaGetLastError());
     }
     CUDA_CHECK(cudaFree(d_lists));
     download(sums, d_sums, COUNT);
     return compare(sums, wanted, COUNT);
 }
+
+// cugrade reports index-formula on line 17

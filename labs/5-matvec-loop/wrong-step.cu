@@ -13,7 +13,6 @@ int main()
     int *d_lists = allocate(COUNT * LENGTH);
     for (int v = 0; v < COUNT; v++) {
         fill<<<1, LENGTH>>>(d_lists + v * LENGTH * sizeof(int), v);
-        // ^ index-formula
         CUDA_CHECK(cudaGetLastError());
     }
 
@@ -21,3 +20,5 @@ int main()
     download(lists, d_lists, COUNT * LENGTH);
     return compare(lists, wanted, COUNT * LENGTH);
 }
+
+// cugrade reports index-formula on line 15

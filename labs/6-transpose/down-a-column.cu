@@ -8,7 +8,6 @@ __global__ void chessboard(int *board)
     int row = blockIdx.x * 32 + threadIdx.x;
     int col = blockIdx.y * 32 + threadIdx.y;
     board[row * SIDE + col] = (row + col) % 2;
-    // ^ uncoalesced
 }
 
 int main()
@@ -20,3 +19,5 @@ int main()
     download(board, d_board, SIDE * SIDE);
     show(board, 1, 8);
 }
+
+// cugrade reports uncoalesced on line 10

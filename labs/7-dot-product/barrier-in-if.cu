@@ -12,7 +12,6 @@ __global__ void add_up(int *total)
         if (tx < half) {
             sums[tx] += sums[tx + half];
             __syncthreads();
-            // ^ barrier-divergence
         }
     }
     if (tx == 0) *total = sums[0];
@@ -26,3 +25,5 @@ int main()
     download(&total, d_total, 1);
     printf("%d\n", total);
 }
+
+// cugrade reports barrier-divergence on line 14

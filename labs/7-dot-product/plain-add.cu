@@ -4,7 +4,6 @@
 __global__ void count_threads(int *total)
 {
     if (threadIdx.x == 0) *total += blockDim.x;
-    // ^ global-race
 }
 
 int main()
@@ -16,3 +15,5 @@ int main()
     download(&total, d_total, 1);
     printf("%d threads\n", total);
 }
+
+// cugrade reports global-race on line 6

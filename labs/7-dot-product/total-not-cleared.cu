@@ -4,7 +4,6 @@
 __global__ void count_blocks(int *total)
 {
     if (threadIdx.x == 0) atomicAdd(total, 1);
-    // ^ uninitialized-read
 }
 
 int main()
@@ -17,3 +16,5 @@ int main()
     download(&total, d_total, 1);
     return compare(&total, &wanted, 1);
 }
+
+// cugrade reports uninitialized-read on line 6

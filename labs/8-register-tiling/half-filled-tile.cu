@@ -10,7 +10,6 @@ __global__ void totals(int *x)
 
     int sum = 0;
     for (int j = 0; j < 8; j++) sum += tile[j];
-    // ^ uninitialized-read
     x[tx] = sum;
 }
 
@@ -23,3 +22,5 @@ int main()
     download(numbers, d_numbers, 4);
     return compare(numbers, wanted, 4);
 }
+
+// cugrade reports uninitialized-read on line 12

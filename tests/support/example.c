@@ -5,7 +5,7 @@
 #include <check.h>
 #include <cmark.h>
 
-#define MARK_PATTERN "^ *// (\\^|gets) ([a-z-]+)\n"
+#define MARK_PATTERN "^ *// (\\^|cugrade reports) ([a-z-]+)(?: on line (\\d+))?\n"
 
 static void clear_block(void *data)
 {
@@ -58,34 +58,48 @@ char *example_cured(const char *source, const char *diff)
     return g_strdup(text->str + 1);
 }
 
-// "ID on line N", or "nothing".
-static char *marked_finding(const char *source)
+typedef struct {
+    char id[32]; // empty if there is none
+    int line;
+} Place;
+
+// A group that matched nothing may be NULL.
+static int number_in(const char *group)
 {
+    return group ? (int)g_ascii_strtoll(group, NULL, 10) : 0;
+}
+
+static Place marked_finding(const char *source)
+{
+    Place marked = {0};
     g_autoptr(GRegex) mark = g_regex_new(MARK_PATTERN, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(mark, source, 0, &match)) return g_strdup("nothing");
+    if (!g_regex_match(mark, source, 0, &match)) return marked;
     int start;
     g_match_info_fetch_pos(match, 0, &start, NULL);
     g_autofree char *kind = g_match_info_fetch(match, 1), *id = g_match_info_fetch(match, 2);
-    g_autofree char *above = g_strndup(source, start);
-    return g_strdup_printf("%s on line %d", id, *kind == '^' ? line_count(above) : 0);
-}
-
-static char *first_finding(const char *report)
-{
-    g_autoptr(GRegex) finding = g_regex_new("^(?:error|warning|note)\\[([a-z-]+)\\](?:(?:.+\n)+? *--> .*:(\\d+)$)?",
-                                            G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(finding, report, 0, &match)) return g_strdup("nothing");
-    g_autofree char *id = g_match_info_fetch(match, 1), *line = g_match_info_fetch(match, 2);
-    return g_strdup_printf("%s on line %s", id, line && *line ? line : "0");
+    g_autofree char *above = g_strndup(source, start), *line = g_match_info_fetch(match, 3);
+    g_strlcpy(marked.id, id, sizeof marked.id);
+    marked.line = *kind == '^' ? line_count(above) : number_in(line);
+    return marked;
 }
 
 void assert_reports_mark(const CliRun *run, const char *source, const char *name)
 {
-    g_autofree char *marked = marked_finding(source), *reported = first_finding(run->out);
-    ck_assert_msg(*run->out && g_str_equal(marked, reported), "%s marks %s, but cugrade reports %s:\n%.2500s%.500s",
-                  name, marked, reported, run->out, run->err);
-    const char *error = strstr(run->out, "error[");
-    ck_assert_msg(!error || !strstr(error, "\nerror["), "%s gets several errors:\n%.3000s", name, run->out);
+    Place marked = marked_finding(source);
+    g_autoptr(GRegex) finding =
+        g_regex_new("^(error|warning|note)\\[([a-z-]+)\\](?:(?:.+\n)+? *--> .*:(\\d+)$)?", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int found = 0, unwanted = 0;
+    for (g_regex_match(finding, run->out, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *severity = g_match_info_fetch(match, 1), *id = g_match_info_fetch(match, 2);
+        g_autofree char *line = g_match_info_fetch(match, 3);
+        if (g_str_equal(id, marked.id) && number_in(line) == marked.line)
+            found++;
+        else
+            unwanted += !*marked.id || g_str_equal(severity, "error");
+    }
+    ck_assert_msg(*run->out && found == (*marked.id != '\0') && unwanted == 0,
+                  "%s marks %s on line %d, but cugrade reports:\n%.2500s%.500s", name,
+                  *marked.id ? marked.id : "nothing", marked.line, run->out, run->err);
 }

@@ -1,8 +1,8 @@
 // The examples in lessons and walkthroughs, which are run as they are printed.
 //
-// A faulty example marks its mistake with the comment `// ^ ID` on the line below it, or with `// gets ID` if the
-// finding has no line. A `diff` block after an example is its cure; it has no line numbers, and a line of ` ...`
-// separates its hunks.
+// A faulty example marks its mistake in a comment: `// ^ ID` on the line below it or, where the reader is to find it,
+// `// cugrade reports ID on line N` at the end. A `diff` block after an example is its cure; it has no line numbers,
+// and a line of ` ...` separates its hunks.
 #pragma once
 
 #include "support/cli.h"
@@ -20,5 +20,5 @@ GArray *example_blocks(const char *markdown);
 char *example_without_mark(const char *source);
 char *example_cured(const char *source, const char *diff);
 
-// The first finding in a text report must be the marked one, and the only error. With no mark, there must be none.
+// A text report must have the marked finding, and no other error. With no mark, it must have no finding at all.
 void assert_reports_mark(const CliRun *run, const char *source, const char *name);
