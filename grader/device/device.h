@@ -42,6 +42,7 @@ typedef struct {
     uint64_t host_address;
     bool is_exposed; // kernels may know its address
     bool is_current; // the program cannot have changed its copy since it was fetched
+    bool is_watched; // all of it is read-only, under `guard`
     Guard guard;
     bool guard_has_holes;
     Range undefined; // what kernels left undefined in it

@@ -3,11 +3,14 @@
 // HOST_POISON_WORD, so a word that differs is one that the host wrote.
 //
 // While work is pending, the copy's pages are protected, and a fault is judged by its exact address. After one that is
-// legal its page stays open until the next call.
+// legal its page stays open until the next call. A large copy is also kept read-only after it has been fetched, so that
+// it need not be fetched again until the host writes to it.
 #include "device/device.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
+
+enum { SMALLEST_WATCHED = 1 << 16 };
 
 static uint64_t page_below(uint64_t offset)
 {
@@ -32,11 +35,20 @@ static void protect(Device *device, const Allocation *allocation, Range range, i
                      access);
 }
 
+static void set_guard(Device *device, Allocation *allocation, bool is_watched, Guard guard)
+{
+    Range all = {0, page_above(allocation->object->info.size)};
+    protect(device, allocation, is_watched || allocation->is_watched ? all : allocation->guard.range,
+            is_watched ? PROT_READ : PROT_READ | PROT_WRITE);
+    protect(device, allocation, guard.range, guard.access);
+    allocation->is_watched = is_watched;
+    allocation->guard = guard;
+    allocation->guard_has_holes = false;
+}
+
 static void lift_guard(Device *device, Allocation *allocation)
 {
-    protect(device, allocation, allocation->guard.range, PROT_READ | PROT_WRITE);
-    allocation->guard = (Guard){0};
-    allocation->guard_has_holes = false;
+    set_guard(device, allocation, false, (Guard){0});
 }
 
 bool mirror_attach(Device *device, Allocation *allocation, uint64_t host_address)
@@ -183,14 +195,14 @@ void mirror_guard_all(Device *device)
     for (guint i = 0; i < device->mirrored->len; i++) {
         Allocation *allocation = device->mirrored->pdata[i];
         Guard wanted = has_own_pages(allocation) ? wanted_guard(device, allocation) : (Guard){0};
-        Guard *guard = &allocation->guard;
-        if (allocation->guard_has_holes || wanted.access != guard->access || wanted.range.start != guard->range.start ||
-            wanted.range.end != guard->range.end) {
-            lift_guard(device, allocation);
-            protect(device, allocation, wanted.range, wanted.access);
-            *guard = wanted;
-        }
-        if (wanted.range.start > 0 || wanted.range.end < allocation->object->info.size) allocation->is_current = false;
+        // Another thread could write while the pages are open for a call.
+        allocation->is_current &= has_own_pages(allocation) && !device->request.has_threads &&
+                                  allocation->object->info.size >= SMALLEST_WATCHED;
+        const Guard *guard = &allocation->guard;
+        if (allocation->guard_has_holes || allocation->is_watched != allocation->is_current ||
+            wanted.access != guard->access || wanted.range.start != guard->range.start ||
+            wanted.range.end != guard->range.end)
+            set_guard(device, allocation, allocation->is_current, wanted);
     }
 }
 
@@ -213,9 +225,10 @@ bool mirror_explain_fault(Device *device, Allocation *allocation, uint64_t offse
     if (!has_own_pages(allocation) || offset >= page_above(allocation->object->info.size)) return false;
     if (guard->access == PROT_READ) access = ACCESS_WRITE;
     Range page = {page_below(offset), page_below(offset) + getpagesize()};
+    if (allocation->is_watched) set_guard(device, allocation, false, *guard);
     allocation->is_current = false;
     allocation->guard_has_holes = true;
-    // Another thread's call may have lifted the guard since the fault.
+    // The page was only watched, or another thread's call has lifted the guard since the fault.
     if (offset < guard->range.start || offset >= guard->range.end)
         protect(device, allocation, page, PROT_READ | PROT_WRITE);
     else if (pending_check_host(device, allocation, offset, access) ||

@@ -29,6 +29,11 @@ void runner_free(Runner *runner)
     g_free(runner);
 }
 
+static uint64_t given_or(uint64_t given, uint64_t usual)
+{
+    return given ? given : usual;
+}
+
 // A lab's function needs little beyond its arrays, and a whole class may be graded at once.
 static Limits choose_limits(const RunOptions *options)
 {
@@ -39,13 +44,11 @@ static Limits choose_limits(const RunOptions *options)
         .device_bytes = memory,
         .host_bytes = memory,
         .copied_bytes = 8 * memory,
-        .calls = is_lab ? 200000 : 500000,
+        .calls = given_or(options->call_limit, is_lab ? 200000 : 500000),
         .allocations = 50000,
-        .launch.block_steps = options->budget.block_steps ? options->budget.block_steps : 24000000,
-        .launch.launch_steps = options->budget.launch_steps ? options->budget.launch_steps : 100000000,
-        .cpu_seconds = options->cpu_seconds ? options->cpu_seconds
-                       : is_lab             ? 2
-                                            : 20,
+        .launch.block_steps = given_or(options->budget.block_steps, 24000000),
+        .launch.launch_steps = given_or(options->budget.launch_steps, 100000000),
+        .cpu_seconds = (int)given_or(options->cpu_seconds, is_lab ? 2 : 20),
     };
     limits.steps = MAX(limits.launch.launch_steps, 3 * limits.launch.launch_steps);
     return limits;

@@ -30,6 +30,7 @@ typedef struct {
 
     LaunchBudget budget; // zeros give the defaults
     int cpu_seconds;     // of host code; 0 gives the default
+    int call_limit;      // on runtime calls; 0 gives the default
     int failing_site;    // the RuntimeCall.site whose first call reports a failure; 0 for none
     bool mute_kernels;   // launches succeed and compute nothing, to show whether the output depends on them
     bool stop_at_fault;  // end the run at the first evidence of a fault

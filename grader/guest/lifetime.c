@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -60,6 +61,7 @@ __attribute__((noinline)) Request cugrade_request(Operation operation, const cha
     Request request;
     memset(&request, 0, sizeof request);
     request.operation = operation;
+    request.has_threads = !__libc_single_threaded;
     request.image = (uintptr_t)__executable_start;
     memcpy(request.name, name, strnlen(name, NAME_LIMIT - 1));
     uintptr_t base = (uintptr_t)__builtin_frame_address(0);

@@ -91,7 +91,8 @@ typedef struct {
 
 typedef struct {
     uint32_t operation, payload_size;
-    char name[NAME_LIMIT];     // of the runtime's function
+    char name[NAME_LIMIT]; // of the runtime's function
+    uint64_t has_threads;
     uint64_t image;            // where the executable starts
     Frame frames[FRAME_LIMIT]; // innermost first; code 0 ends them
     union {

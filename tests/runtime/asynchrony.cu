@@ -123,6 +123,40 @@ SCENARIO(unset_managed_memory_reaches_the_host)
     cudaDeviceReset();
 }
 
+SCENARIO(managed_result_saved_too_early)
+{
+    int *values = managed<int>(4096);
+    fill<<<4, 1024>>>(values, 0x2E2E2E2E);
+    EXPECT(fwrite(values, sizeof *values, 4096, stderr), 4096); // evidence: EARLY_HOST_ACCESS other=-1
+    cudaDeviceReset();
+}
+
+SCENARIO(large_managed_array_and_many_small_launches)
+{
+    enum { COUNT = 4 << 20, ROUNDS = 1500 };
+    int *values = managed<int>(COUNT);
+    for (int round = 0; round < ROUNDS; round++) {
+        add_one<<<1, 32>>>(values, values);
+        OK(cudaDeviceSynchronize());
+        if (round % 500 == 0) values[1] += values[COUNT - 1] + 10;
+    }
+    EXPECT(values[1], ROUNDS + 30);
+    cudaDeviceReset();
+}
+
+SCENARIO(file_read_into_managed_memory_between_launches)
+{
+    enum { COUNT = 1 << 16 };
+    int *values = managed<int>(COUNT);
+    fill<<<1, 32>>>(values, 5);
+    OK(cudaDeviceSynchronize());
+    EXPECT(fread(values, sizeof *values, COUNT, fopen("/dev/zero", "r")), COUNT);
+    add_one<<<1, 32>>>(values, values);
+    OK(cudaDeviceSynchronize());
+    EXPECT(values[0], 1);
+    cudaDeviceReset();
+}
+
 SCENARIO(pinned_result_read_too_early)
 {
     DeviceArray<int> d(32);

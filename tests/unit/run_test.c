@@ -143,7 +143,7 @@ END_TEST
 
 START_TEST(endless_allocation_is_stopped)
 {
-    g_autoptr(Run) run = run_lab(ALLOCATES_FOR_EVER, (RunOptions){0});
+    g_autoptr(Run) run = run_lab(ALLOCATES_FOR_EVER, (RunOptions){.call_limit = 1000});
     ck_assert_str_eq(needed(run, EVIDENCE_RESOURCE_LIMIT)->text, "bytes of device memory");
     ck_assert_int_eq(run->end, RUN_STOPPED);
 }

@@ -9,7 +9,7 @@ extern const char __executable_start[], __data_start[], _end[];
 // NULL for a call that waits.
 typedef const cudaStream_t *Async;
 
-static bool is_mapped(uintptr_t address, size_t size)
+bool cugrade_is_mapped(uintptr_t address, size_t size)
 {
     uintptr_t start = address & -(uintptr_t)getpagesize();
     return address + size > address && msync((void *)start, address + size - start, MS_ASYNC) == 0;
@@ -27,7 +27,7 @@ static Region region_around(uintptr_t address, size_t size, bool is_written)
         if (is_written && address < (uintptr_t)__data_start) return (Region){.kind = REGION_NONE};
         return (Region){REGION_STATIC, address, (uintptr_t)_end - address, 0};
     }
-    return (Region){is_mapped(address, size) ? REGION_OTHER : REGION_NONE, address, size, 0};
+    return (Region){cugrade_is_mapped(address, size) ? REGION_OTHER : REGION_NONE, address, size, 0};
 }
 
 static CopyEnd rows_at(const void *address, size_t pitch)

@@ -29,5 +29,7 @@ static inline bool cugrade_is_device_address(uintptr_t address)
     return address >= cugrade_greeting.device_start && address < cugrade_greeting.device_end;
 }
 
+bool cugrade_is_mapped(uintptr_t address, size_t size);
+
 // The heap block at an address; the kind is REGION_NONE if there is none.
 Region cugrade_heap_region(uintptr_t address);
