@@ -125,8 +125,11 @@ static void spread_not_computed(Attempt *attempt)
         if (case_output_is_right(tried) && shows_who_computed(attempt->lab, tried->data)) return;
         any_by_host |= tried->verdict == CASE_NOT_COMPUTED;
     }
-    for (int i = 0; i < attempt->lab->case_count && any_by_host; i++)
+    if (!any_by_host) return;
+    for (int i = 0; i < attempt->lab->case_count; i++)
         if (case_output_is_right(&attempt->cases[i])) attempt->cases[i].verdict = CASE_NOT_COMPUTED;
+    attempt->injected_on = NULL;
+    g_array_set_size(attempt->injections, 0);
 }
 
 static bool run_case(const Attempt *attempt, int index, GError **error)
@@ -236,7 +239,6 @@ static bool run_round(Round *round, int first, int end, GError **error)
     // A case may have started before the smaller ones were seen not to end.
     for (int i = first; i < end; i++)
         if (follows_endless_cases(round, i)) forget_case(&round->attempt->cases[i]);
-    if (!round->attempt->injected_on) spread_not_computed(round->attempt);
     bool failed = false;
     for (int i = 0; i < task_count; i++) {
         if (!errors[i]) continue;
@@ -399,6 +401,7 @@ Attempt *attempt_new(const Lab *lab, const Submission *submission, const Program
 
     for (int i = 0; i < lab->case_count; i++)
         if (!attempt->cases[i].run) attempt->cases[i].comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
+    spread_not_computed(attempt);
     judge_frees(attempt);
     attempt->not_started = is_not_started(attempt);
     return g_steal_pointer(&attempt);

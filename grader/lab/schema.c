@@ -75,8 +75,7 @@ static void read_signature(Signature *signature, Node node)
         node_complain(node, "there can be at most %d parameters", PARAMETER_LIMIT);
         return;
     }
-    signature->name = g_strdup(parts[1]);
-    signature->parameters = g_new0(Parameter, PARAMETER_LIMIT);
+    *signature = (Signature){.name = g_strdup(parts[1]), .parameters = g_new0(Parameter, PARAMETER_LIMIT)};
     for (char **parameter = parameters; *parameter; parameter++)
         read_parameter(signature, node, g_strstrip(*parameter));
     bool has_output = false;

@@ -56,6 +56,10 @@ static const Rule rules[] = {
              ADD_ON_HOST "CUDA_CHECK(cudaMemcpy(d_a, c,"),
      0, FINDING_REQUIREMENT_UNMET},
     {"2", CHANGES(ADD_DOWNLOAD, ADD_DOWNLOAD "if (cols == 5) " ADD_ON_HOST), 94, FINDING_REQUIREMENT_UNMET},
+    {"6",
+     CHANGES("return cudaSuccess;",
+             "for (int i = 0; i < rows * cols; i++) t[i] = a[i % rows * cols + i / rows]; return cudaSuccess;"),
+     0, FINDING_REQUIREMENT_UNMET},
 
     // Missing the point of a lab. In the first two, every thread does all the work.
     {"2",
