@@ -19,6 +19,9 @@ $(BUILD)/installed.mk: force
 endif
 endif
 
+# Trying make's built-in rules on every file would be most of what `make grade` adds to a grade.
+MAKEFLAGS += --no-builtin-rules
+
 .PHONY: setup
 ifneq ($(wildcard $(BUILD)/cugrade),)
 setup: all
