@@ -2,6 +2,7 @@
 
 #include "diagnose/diagnose.h"
 #include "gpu/gpu.h"
+#include "repair/repair.h"
 #include "sandbox/sandbox.h"
 
 // As a shell reports a program that a signal ended.
@@ -30,7 +31,8 @@ static bool run_program(const Program *program, const CheckOptions *options, Res
     g_autoptr(Run) run = runner_run(runner, &run_options, error);
     if (!run) return false;
     record_outcome(run, result);
-    return diagnose_program(runner, &run_options, run, result, error);
+    return diagnose_program(runner, &run_options, run, result, error) &&
+           repair_program(program, &run_options, run, options->jobs, result, error);
 }
 
 Result *check_submission(Submission *submission, const CheckOptions *options, GError **error)

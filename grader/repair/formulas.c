@@ -167,7 +167,9 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
         (needs_constant && !other->is_constant))
         return 0;
     if (!(other->role & name->role)) return 0.08f;
-    return other->is_constant == name->is_constant && other->is_parameter == name->is_parameter ? 0.8f : 0.35f;
+    bool alike = other->is_constant == name->is_constant && other->is_parameter == name->is_parameter &&
+                 other->origins == name->origins;
+    return alike ? 0.8f : 0.22f;
 }
 
 static void propose_other_names(Proposals *proposals, const Name *name, int token)
@@ -182,6 +184,8 @@ static void propose_other_names(Proposals *proposals, const Name *name, int toke
         bool available =
             is_member ? other->is_member && other->scope.end == name->scope.end : listing_sees(listing, other, token);
         float prior = available ? likeness(proposals, name, other, token) : 0;
+        // A variable that nothing uses was meant for somewhere, and this one's only use is unlikely to be the slip.
+        prior *= (other->uses ? 1 : 3) * (name->uses > 1 ? 1 : 0.3f);
         if (prior > 0) proposal_replace(proposals, slip, token_span(token), other->text, prior);
     }
 }
@@ -212,6 +216,10 @@ static void propose_for_index(Proposals *proposals, Span index)
 {
     const Code *code = proposals->code;
     g_autoptr(GPtrArray) sizes = proposal_integers(proposals, index.first, ROLE_SIZE);
+    // What is read from global memory inside a loop should move with the loop.
+    const Name *array = listing_name_at(proposals->listing, index.first - 2);
+    bool stands_still = !(listing_origins(proposals->listing, index) & FROM_LOOP) && (!array || array->is_parameter);
+    float need = stands_still ? 3 : 0.5f;
     bool has_stride = span_find(code, index, "*") >= 0;
     for (int i = index.first; i < index.end; i = token_skip(code, i)) {
         Span term = product_around(code, operand_from(code, i));
@@ -236,12 +244,18 @@ static void propose_for_index(Proposals *proposals, Span index)
                 (is_bare && term.end < index.end))
                 continue;
             const char *form = is_bare ? "%s + %s" : "(%s + %s)", *old = proposal_quote(proposals, row);
+            bool counts_ones =
+                offset->is_loop_counter && span_find(code, syntax_statement(code, offset->token), "+=") < 0;
+            float prior = offset->origins == FROM_LOOP ? 0.3f * need : offset->origins == FROM_BLOCK ? 0.2f : 0.06f;
+            if (!offset->uses) prior *= 3;
             proposal_replace(proposals, &MISSING_TERM, row, proposal_text(proposals, form, offset->text, old),
-                             offset->is_loop_counter ? 0.4f : 0.12f);
+                             counts_ones ? prior / 2 : prior);
             for (guint size = 0; size < sizes->len; size++) {
                 const char *scaled = proposal_text(proposals, "%s * %s", offset->text, (char *)sizes->pdata[size]);
                 proposal_replace(proposals, &MISSING_TERM, row, proposal_text(proposals, form, scaled, old),
-                                 offset->is_loop_counter ? 0.2f : 0.04f);
+                                 prior * (!counts_ones                             ? 0.1f
+                                          : proposal_is_written(proposals, scaled) ? 1.2f
+                                                                                   : 0.3f));
             }
         }
     }

@@ -239,7 +239,9 @@ static void propose_for_free(Proposals *proposals, int call)
         return;
     Edit removal = host_edit(proposals, &EARLY_FREE, FINDING_ANY, statement,
                              proposal_has_error(proposals, FINDING_INVALID_FREE) ? 3 : 1);
-    edit_rewrite(proposals, &removal, statement, "");
+    bool gives_value = span_find(code, statement, "=") >= 0 || span_find(code, statement, "return") >= 0;
+    edit_rewrite(proposals, &removal, gives_value ? (Span){call, token_skip(code, call + 1)} : statement,
+                 gives_value ? "cudaSuccess" : "");
     int end = clean_up_place(proposals, call, call), loop = syntax_enclosing_loop(code, call);
     int places[] = {loop >= 0 ? syntax_statement_end(code, loop) : syntax_statement_end(code, statement.end), end};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {

@@ -217,15 +217,14 @@ bool repair_attempt(const Attempt *attempt, Result *result, GError **error)
         if (is_beyond_small_edits(finding->id)) return true;
         g_ptr_array_add(needs_no_search(finding->id) ? plain : searched, finding);
     }
-    Repair repair = {
-        .attempt = attempt,
-        .result = result,
-        .file = ((Finding *)result->findings->pdata[0])->at.file,
-        .compile = {.compiler = g_str_equal(attempt->program->compiler, "nvcc") ? COMPILER_NVCC : COMPILER_CLANG,
-                    .entry = &attempt->lab->signature,
-                    .jobs = attempt->options.jobs},
-        .trial_cases = trial_cases,
-        .searched = searched};
+    Repair repair = {.attempt = attempt,
+                     .result = result,
+                     .file = ((Finding *)result->findings->pdata[0])->at.file,
+                     .compile = {.compiler = attempt->program->used,
+                                 .entry = &attempt->lab->signature,
+                                 .jobs = attempt->options.jobs},
+                     .trial_cases = trial_cases,
+                     .searched = searched};
     const Source *source = submission_source(attempt->submission, repair.file);
     bool worked = searched->len ? search_and_reconcile(&repair, error) : tidy(&repair, source->text, plain, error);
     g_autofree char *fixed = repair.fixed;

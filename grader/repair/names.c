@@ -34,6 +34,19 @@ bool listing_sees(const Listing *listing, const Name *name, int token)
            find_visible(listing, name->text, token, false) == name;
 }
 
+unsigned listing_origins(const Listing *listing, Span span)
+{
+    unsigned origins = 0;
+    for (int i = span.first; i < span.end; i++) {
+        const Name *name = listing_name_at(listing, i);
+        origins |= name                                      ? name->origins
+                   : token_is(listing->code, i, "threadIdx") ? FROM_THREAD
+                   : token_is(listing->code, i, "blockIdx")  ? FROM_BLOCK
+                                                             : 0;
+    }
+    return origins;
+}
+
 static bool starts_declaration(const Code *code, int token)
 {
     return token == 0 || token_is_any(code, token - 1, "; { } ( , const static constexpr __shared__ :: volatile :") ||
@@ -154,6 +167,7 @@ static void add_variable(Listing *listing, int token)
                 : g_str_equal(name.type, "dim3")                                      ? NAME_DIM3
                                                                                       : NAME_OTHER;
     if (name.kind == NAME_INTEGER) name.role = find_role(listing, &name);
+    name.origins = listing_origins(listing, name.value) | (name.is_loop_counter ? FROM_LOOP : 0);
     g_array_append_val(listing->names, name);
 }
 
@@ -204,6 +218,8 @@ Listing *listing_new(const Submission *submission, int file)
             add_variable(listing, i);
         else if (i == directive + 2 && token_is(code, i - 1, "define"))
             add_macro(listing, i);
+        Name *used = (Name *)listing_name_at(listing, i);
+        if (used && used->token != i) used->uses++;
     }
     return listing;
 }

@@ -9,11 +9,16 @@ typedef enum { NAME_INTEGER, NAME_REAL, NAME_POINTER, NAME_DIM3, NAME_OTHER } Na
 // Of an integer. A helper's parameter may be either.
 typedef enum { ROLE_SIZE = 1, ROLE_INDEX = 2, ROLE_EITHER = ROLE_SIZE | ROLE_INDEX } NameRole;
 
+// What an index is computed from.
+enum { FROM_THREAD = 1, FROM_BLOCK = 2, FROM_LOOP = 4 };
+
 typedef struct {
     const char *text;
     const char *type; // its last word, such as "float"; NULL for a macro
     NameKind kind;
     NameRole role;
+    unsigned origins;
+    int uses;
     int token; // that declares it
     Span scope;
     Span value;                 // its initialiser; may be empty
@@ -45,6 +50,9 @@ const Name *listing_name_at(const Listing *listing, int token);
 bool listing_sees(const Listing *listing, const Name *name, int token);
 // `threadIdx`, `blockIdx`, `blockDim` or `gridDim`, followed by an axis.
 bool listing_is_builtin(const Listing *listing, int token);
+
+// The FROM_ bits of a stretch of code.
+unsigned listing_origins(const Listing *listing, Span span);
 
 // focus.c. Suspects a place, and less so whatever it is computed from or guarded by.
 void listing_suspect(Listing *listing, Location at, int length, float weight);

@@ -6,7 +6,7 @@
 // A label counts for less than a finding's own place, and each later finding for less than the one before.
 static const float LABEL_SHARE = 0.8f, LATER_FINDING_SHARE = 0.85f, LEAST_FOCUS = 0.05f;
 // An edit that fits a finding's id is likelier than one that does not; and a slip is often made for both x and y.
-static const float FITTING_FACTOR = 2, TWIN_FACTOR = 0.9f;
+static const float FITTING_FACTOR = 2, TWIN_FACTOR = 0.9f, CROWDING = 0.15f;
 enum { TWIN_REACH = 60, EDIT_LIMIT = 20000 };
 
 const char *proposal_text(Proposals *proposals, const char *format, ...)
@@ -29,6 +29,20 @@ const char *proposal_factor(Proposals *proposals, Span span)
     return proposal_quote(proposals, span);
 }
 
+static GString *without_spaces(const char *text)
+{
+    GString *packed = g_string_new(NULL);
+    for (; *text; text++)
+        if (!g_ascii_isspace(*text)) g_string_append_c(packed, *text);
+    return packed;
+}
+
+bool proposal_is_written(const Proposals *proposals, const char *text)
+{
+    g_autoptr(GString) packed = without_spaces(text);
+    return strstr(proposals->packed->str, packed->str);
+}
+
 bool proposal_has_error(const Proposals *proposals, FindingId id)
 {
     return findings_find(proposals->findings, id);
@@ -47,8 +61,10 @@ bool proposal_is_boundary(const Proposals *proposals, int token)
     bool follows_statement = token_is_any(code, token - 1, "; {") || before->directive >= 0 ||
                              (token_is(code, token - 1, "}") && !token_is_any(code, token, "; else , )") &&
                               !token_is(code, before->partner - 1, "do"));
-    return follows_statement && code_token(code, token)->directive < 0 && !token_is(code, token, "else") &&
-           token_is(code, open, "{") && token_is_any(code, open - 1, ") else do { } ; const") &&
+    bool is_pragma = token_is(code, token, "#") && token_is(code, token + 1, "pragma") && before->directive < 0;
+    return follows_statement && (code_token(code, token)->directive < 0 || is_pragma) &&
+           !token_is(code, token, "else") && token_is(code, open, "{") &&
+           token_is_any(code, open - 1, ") else do { } ; const") &&
            !(before->directive >= 0 && token_is(code, before->directive + 1, "pragma"));
 }
 
@@ -234,6 +250,11 @@ static const char *indent_of(Proposals *proposals, int token)
 void edit_insert_statement(Proposals *proposals, Edit *edit, int token, const char *text)
 {
     const Code *code = proposals->code;
+    if (token_is(code, token, "#")) {
+        edit_insert_after(proposals, edit, token - 1,
+                          proposal_text(proposals, "\n%s%s", indent_of(proposals, token - 1), text));
+        return;
+    }
     const char *indent = indent_of(proposals, token), *deeper = "";
     if (token_is(code, token, "}")) {
         const char *inner = indent_of(proposals, code_token(code, token)->partner + 1);
@@ -283,6 +304,7 @@ static bool are_twins(const Proposals *proposals, const Edit *a, const Edit *b)
         edits_overlap(a, b))
         return false;
     if (a->slip->is_paired) return true;
+    if (!a->changes[0].length) return false;
     const char *text = proposals->code->text;
     for (int i = 0; i < a->change_count; i++) {
         const Change *x = &a->changes[i], *y = &b->changes[i];
@@ -325,6 +347,18 @@ static void drop_repeats(Proposals *proposals)
     g_array_set_size(proposals->edits, kept);
 }
 
+// Each further edit for one slip is less likely than the last, so that no kind crowds out the others.
+static void thin_out(Proposals *proposals)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < proposals->edits->len; i++) {
+        Edit *edit = &g_array_index(proposals->edits, Edit, i);
+        int earlier = GPOINTER_TO_INT(g_hash_table_lookup(counts, edit->slip));
+        g_hash_table_insert(counts, (void *)edit->slip, GINT_TO_POINTER(earlier + 1));
+        edit->weight /= 1 + CROWDING * earlier;
+    }
+}
+
 static void spread_suspicion(Listing *listing, const GPtrArray *findings)
 {
     float weight = 1;
@@ -352,8 +386,12 @@ Proposals *proposals_new(const Submission *submission, int file, const GPtrArray
 {
     Proposals *proposals = g_new(Proposals, 1);
     Listing *listing = listing_new(submission, file);
-    *proposals = (Proposals){listing, listing->code, findings, g_array_new(FALSE, FALSE, sizeof(Edit)),
-                             g_string_chunk_new(4096)};
+    *proposals = (Proposals){listing,
+                             listing->code,
+                             findings,
+                             g_array_new(FALSE, FALSE, sizeof(Edit)),
+                             g_string_chunk_new(4096),
+                             without_spaces(listing->code->text)};
     if (!findings->len) return proposals;
     spread_suspicion(listing, findings);
     propose_formulas(proposals);
@@ -364,6 +402,8 @@ Proposals *proposals_new(const Submission *submission, int file, const GPtrArray
     drop_repeats(proposals);
     add_twins(proposals);
     g_array_sort(proposals->edits, compare_weights);
+    thin_out(proposals);
+    g_array_sort(proposals->edits, compare_weights);
     return proposals;
 }
 
@@ -372,5 +412,6 @@ void proposals_free(Proposals *proposals)
     listing_free(proposals->listing);
     g_array_unref(proposals->edits);
     g_string_chunk_free(proposals->texts);
+    g_string_free(proposals->packed, TRUE);
     g_free(proposals);
 }

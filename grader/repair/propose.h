@@ -13,6 +13,7 @@ typedef struct {
     const GPtrArray *findings; // the errors to cure
     GArray *edits;             // Edit, the likeliest first
     GStringChunk *texts;
+    GString *packed; // the file without spaces
 } Proposals;
 
 // Proposes edits to one file. `findings` must outlive the call only.
@@ -34,6 +35,8 @@ const char *proposal_text(Proposals *proposals, const char *format, ...) G_GNUC_
 const char *proposal_quote(Proposals *proposals, Span span);
 // In parentheses, if it has an operator that binds more loosely than `*`.
 const char *proposal_factor(Proposals *proposals, Span span);
+// Whether the file has this text somewhere, spacing apart. People repeat their own expressions.
+bool proposal_is_written(const Proposals *proposals, const char *text);
 bool proposal_has_error(const Proposals *proposals, FindingId id);
 bool proposal_is_suspect(const Proposals *proposals, int token);
 
