@@ -35,5 +35,10 @@ uint64_t cugrade_code_offset(uintptr_t address);
 // The end of this thread's stack.
 uintptr_t cugrade_stack_top(void);
 
+static inline bool cugrade_is_device_address(uintptr_t address)
+{
+    return address >= cugrade_greeting.device_start && address < cugrade_greeting.device_end;
+}
+
 // Maps zeros over the pages that hold a range, unless something is there.
 bool cugrade_map(uintptr_t address, size_t size);

@@ -143,7 +143,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
     }
     Interrupted state = interrupted(context);
     Request request = {.operation = OP_SIGNAL, .image = (uintptr_t)__executable_start};
-    if (!is_timeout && add_frame(&request, 0, state.code, state.base))
+    // A fault on device memory may be in our own file functions, under the C++ library's.
+    bool is_plain = !is_timeout && !cugrade_is_device_address((uintptr_t)info->si_addr);
+    if (is_plain && add_frame(&request, 0, state.code, state.base))
         add_callers(&request, 1, state.base, state.stack_pointer);
     else
         add_unwound_callers(&request, state.code);

@@ -137,7 +137,24 @@ START_TEST(scenarios_behave_as_their_comments_say)
 }
 END_TEST
 
+START_TEST(each_source_keeps_its_own_static_kernel)
+{
+    CompileOptions options = {.compiler = _i ? COMPILER_NVCC : COMPILER_CLANG, .jobs = 1};
+    SKIP_UNLESS(compiler_path(options.compiler), "that compiler is not installed");
+    const char *const paths[] = {SOURCE_ROOT "/tests/runtime/twin_main.cu", SOURCE_ROOT "/tests/runtime/twin_other.cu",
+                                 NULL};
+    g_autoptr(Submission) submission = submission_load(paths, NULL, NULL);
+    g_autoptr(Program) program = compile_submission(submission, &options, NULL);
+    ck_assert(program && program->executable);
+    g_autoptr(Runner) runner = runner_new(program);
+    g_autoptr(GBytes) input = g_bytes_new_static("7", 1);
+    g_autoptr(Run) run = runner_run(runner, &(RunOptions){.input = input}, NULL);
+    ck_assert_str_eq(run->output->str, "107\n200\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, each_source_keeps_its_own_static_kernel, 0, 2);
     tcase_add_loop_test(tests, scenarios_behave_as_their_comments_say, 0, 2 * FILE_COUNT);
 }

@@ -24,11 +24,6 @@ int cugrade_attribute(enum cudaDeviceAttr attribute);
 // The address and size of the device variable that a host variable stands for, as an answer's values.
 Command cugrade_find_symbol(const char *name, const void *shadow);
 
-static inline bool cugrade_is_device_address(uintptr_t address)
-{
-    return address >= cugrade_greeting.device_start && address < cugrade_greeting.device_end;
-}
-
 bool cugrade_is_mapped(uintptr_t address, size_t size);
 
 // The heap block at an address; the kind is REGION_NONE if there is none.
