@@ -4,8 +4,10 @@
 
 #include "diagnose/survey_text.h"
 
-// index_causes.c: coordinates that are put together wrongly, and rows of the wrong length.
+// coordinate_causes.c: a row or a column that is put together wrongly.
 void explain_coordinates(const Survey *survey);
+
+// stride_causes.c: a row and a column that are joined wrongly.
 void explain_strides(const Survey *survey);
 
 // extent_causes.c: guards, loops and grids that do not end where the array does.
@@ -25,3 +27,7 @@ bool object_has_collision(const Run *run, int object);
 bool object_has_gaps(const Run *run, int object);
 // Whether anything went wrong that a site could be the cause of.
 bool site_is_suspect(const Survey *survey, const AccessSite *site);
+// Other accesses that use a flawed coordinate have no mistake of their own.
+void excuse_users(const Survey *survey, const Coordinate *flawed);
+// Adds the access and its formula to a finding, and marks the site as explained. `flawed` may be NULL.
+void complete_index_finding(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed);

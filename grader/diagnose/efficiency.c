@@ -18,8 +18,10 @@ static uint64_t scattered(uint64_t requests, uint64_t sectors, uint64_t ideal)
 
 static uint64_t wasted_sectors(const Subject *subject, const LineCost *cost)
 {
-    (void)subject;
-    return scattered(cost->load_requests, cost->load_sectors, cost->load_ideal_sectors) +
+    // A lab may well ask for a thread for each row, whose loads a flat block cannot arrange otherwise.
+    const LaunchRecord *launch = subject_launch(subject, 0);
+    bool has_no_choice = subject->tried && launch && launch->block.y == 1;
+    return (has_no_choice ? 0 : scattered(cost->load_requests, cost->load_sectors, cost->load_ideal_sectors)) +
            scattered(cost->store_requests, cost->store_sectors, cost->store_ideal_sectors);
 }
 

@@ -84,6 +84,13 @@ Excerpt excerpt_definition(Excerpt excerpt)
     return excerpt_of(excerpt.code, assignment.value);
 }
 
+Excerpt excerpt_loop_bound(Excerpt condition)
+{
+    Excerpt bound = excerpt_definition(excerpt_token(condition.code, condition.span.end - 1));
+    return token_is(condition.code, condition.span.end - 2, "<") && bound.span.end - bound.span.first > 2 ? bound
+                                                                                                          : condition;
+}
+
 // The name of the function that a frame calls.
 static const char *callee_name(const Subject *subject, const RuntimeCall *call, int frame)
 {

@@ -13,6 +13,8 @@ Excerpt excerpt_name(const Subject *subject, Location at, const char *name);
 Excerpt excerpt_access(const Subject *subject, Location at, const char *name, bool writes);
 // The head of the innermost loop that holds the lines from `first` to `last` (which may be 0), or else the statement.
 Excerpt excerpt_loop_around(const Subject *subject, Location first, Location last);
+// For `i < count`, where `count` is computed; otherwise the condition itself.
+Excerpt excerpt_loop_bound(Excerpt condition);
 // Where the excerpt is a variable, the value that it was last given; otherwise the excerpt itself.
 Excerpt excerpt_definition(Excerpt excerpt);
 

@@ -15,11 +15,8 @@ static bool is_plain_counter(const Coordinate *coordinate)
 
 Finding *blame_loop(const Survey *survey, FindingId id, const Guard *guard, const char *effect)
 {
-    Excerpt condition = excerpt_guard(survey, guard), where = condition;
-    Excerpt bound = excerpt_definition(excerpt_token(condition.code, condition.span.end - 1));
-    bool is_computed = token_is(condition.code, condition.span.end - 2, "<") && bound.span.end - bound.span.first > 2 &&
-                       guard->bound.kind != ATOM_CONSTANT;
-    if (is_computed) where = bound;
+    Excerpt condition = excerpt_guard(survey, guard),
+            where = guard->bound.kind == ATOM_CONSTANT ? condition : excerpt_loop_bound(condition);
     Finding *finding =
         add_error(survey->subject, id, where, "the loop over %s %s", say_coordinate(survey, &guard->subject), effect);
     const char *rounds =
@@ -398,6 +395,8 @@ void explain_idle_kernel(const Survey *survey)
 {
     const Subject *subject = survey->subject;
     if (subject->run->counts.global_store_bytes || subject->run->counts.atomics || !subject_failed(subject)) return;
+    FOR_EACH_EVIDENCE (evidence, subject->run)
+        if (evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH) return;
     TraceId last = survey->trace->nodes->len - 1;
     for (const TraceNode *node; last > 0; last--)
         if ((node = trace_node(survey->trace, last))->kind == TRACE_BRANCH && node->block == 0 && node->thread == 0)

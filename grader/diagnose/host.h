@@ -1,7 +1,7 @@
 // Findings about the host code. Each function reads one run and adds what it finds.
 #pragma once
 
-#include "diagnose/excerpt.h"
+#include "diagnose/calls.h"
 
 // host_launches.c: launches that were refused, or given host memory.
 void explain_launches(const Subject *subject);
@@ -10,14 +10,15 @@ void explain_launches(const Subject *subject);
 void explain_memory_calls(const Subject *subject);
 void explain_leaks(const Subject *subject, Severity severity);
 
-// transfers.c: copies and pointer offsets that succeed but move the wrong bytes.
+// lab_transfers.c: copies and pointer offsets that succeed but move the wrong bytes.
 void explain_transfers(const Subject *subject);
-// For a whole program that fails with no fault: results that stayed on the device.
+
+// program_transfers.c: the same in a whole program.
+void explain_launch_offsets(const Subject *subject);
+// For one that fails with no fault: results that stayed on the device.
 void explain_uncopied_results(const Subject *subject);
-// For a whole program that succeeds, or fails for no known cause: bytes that were moved or computed in vain.
+// For one that succeeds, or fails for no known cause: bytes that were moved or computed in vain.
 void note_wasted_bytes(const Subject *subject);
-// The size of a copy or an allocation, at the place where a mistake in it would have been made.
-Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call);
 
 // host_ending.c: crashes, timeouts and limits. The second is for an end that nothing else accounts for.
 void explain_ending(const Subject *subject);

@@ -229,7 +229,8 @@ static void explain_invalid_call(const Subject *subject, const Evidence *evidenc
 static void explain_failed_call(const Subject *subject, const Evidence *evidence, const RuntimeCall *call)
 {
     // Wrong sizes fail in different ways at different sizes, and a wrong offset also overruns.
-    bool size_is_known = subject->tried && FIND_ERROR(subject, FINDING_COPY_SIZE, FINDING_INDEX_FORMULA);
+    bool size_is_known = subject->tried && FIND_ERROR(subject, FINDING_COPY_SIZE, FINDING_MISSING_COPY,
+                                                      FINDING_INDEX_FORMULA, FINDING_OUT_OF_BOUNDS);
     switch (evidence->kind) {
     case EVIDENCE_HOST_POINTER_CALL:
     case EVIDENCE_BAD_POINTER_CALL: explain_bad_pointer(subject, evidence, call); break;

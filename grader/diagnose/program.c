@@ -121,7 +121,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(result, NULL);
     const Subject *subject = &(Subject){diagnosis, run, NULL};
     explain_launches(subject);
-    explain_transfers(subject);
+    explain_launch_offsets(subject);
     explain_memory_calls(subject);
     explain_ending(subject);
     explain_kernel_faults(subject);

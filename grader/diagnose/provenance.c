@@ -222,7 +222,7 @@ static Finding *explain_extra(const Inquiry *inquiry)
     const Use *first = &g_array_index(inquiry->extra, Use, 0),
               *last = &g_array_index(inquiry->extra, Use, inquiry->extra->len - 1);
     if (inquiry->missing->len == 0 && trace_node(inquiry->survey->trace, first->load)->launch != inquiry->store->launch)
-        return blame_leftover(inquiry);
+        return case_fault(inquiry->subject->diagnosis->attempt, inquiry->subject->run) ? NULL : blame_leftover(inquiry);
     return first->cell.input != last->cell.input && inquiry->missing->len ? blame_store(inquiry)
                                                                           : blame_index(inquiry, first);
 }
@@ -286,6 +286,35 @@ static bool find_staged(const Inquiry *inquiry, InputCell cell, Use *staged)
     return staged->fetched_by != 0;
 }
 
+// A loop over the data, before the store, whose condition failed the very first time.
+static Finding *blame_idle_loop(const Inquiry *inquiry, int input)
+{
+    const Trace *trace = inquiry->survey->trace;
+    const TraceNode *test = NULL;
+    for (TraceId id = inquiry->store->branch; id; id = trace_node(trace, id)->branch) {
+        const TraceNode *branch = trace_node(trace, id);
+        if (branch->detail != 1) continue;
+        if (test && location_same_line(test->at, branch->at)) return NULL;
+        if (!test) test = branch;
+    }
+    if (!test) return NULL;
+    Excerpt head = excerpt_statement(inquiry->subject, test->at);
+    Span whole = {head.span.first, syntax_statement_end(head.code, head.span.first)};
+    if (!token_is_any(head.code, whole.first, "for while") ||
+        span_holds(whole, code_token_at(head.code, inquiry->store->at)))
+        return NULL;
+
+    Excerpt where = excerpt_loop_bound(excerpt_of(head.code, syntax_condition(head.code, whole.first)));
+    Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where,
+                                 "this loop never runs, so nothing from `%s` reaches %s",
+                                 subject_parameter(inquiry->subject, input)->name, say_element_of(inquiry));
+    add_label(finding, where, "this gives no round at all");
+    finding_help(
+        finding,
+        "check the condition at a small size; dividing integers rounds down, and a partial piece needs a round too");
+    return finding;
+}
+
 static Finding *explain_missing(const Inquiry *inquiry)
 {
     InputCell first = g_array_index(inquiry->missing, InputCell, 0),
@@ -293,10 +322,12 @@ static Finding *explain_missing(const Inquiry *inquiry)
     const Use *use = first_use(inquiry, first.input);
     Use staged;
     if (!use && inquiry->slice.term && find_staged(inquiry, first, &staged)) return blame_index(inquiry, &staged);
+    Finding *finding = inquiry->slice.uses->len ? NULL : blame_idle_loop(inquiry, first.input);
+    if (finding) return finding;
     if (!use) {
         Excerpt where = excerpt_computation(inquiry);
-        Finding *finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "nothing from `%s` reaches %s",
-                                     subject_parameter(inquiry->subject, first.input)->name, say_element_of(inquiry));
+        finding = add_error(inquiry->subject, FINDING_WRONG_RESULT, where, "nothing from `%s` reaches %s",
+                            subject_parameter(inquiry->subject, first.input)->name, say_element_of(inquiry));
         add_label(finding, where, "its value comes from here");
         finding_help(finding, "follow that input from its copy to the launch's arguments, and on to this line");
         return finding;
@@ -306,7 +337,6 @@ static Finding *explain_missing(const Inquiry *inquiry)
     if (first.input == last.input && has_other_input) return blame_index(inquiry, use);
 
     TraceId consumer = use->fetched_by ? use->fetched_by : use->load;
-    Finding *finding;
     if (was_read(inquiry, consumer, true, first))
         finding = blame_lost_sum(inquiry);
     else if (inquiry->slice.combining && was_read(inquiry, use->load, false, first))

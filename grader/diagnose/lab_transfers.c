@@ -1,96 +1,6 @@
-// Copies and launches that succeed but are aimed at the wrong bytes. In a lab they are held against the arrays'
-// shapes. In a whole program the leads are bytes that were uploaded or computed in vain.
-#include "diagnose/causes.h"
+// Copies and launches that succeed but are aimed at the wrong bytes, held against the shapes of a lab's arrays.
 #include "diagnose/host.h"
 #include "diagnose/layout.h"
-
-static uint64_t bytes_moved(const RuntimeCall *call)
-{
-    return call->size * MAX(call->rows, 1);
-}
-
-static int lab_array_of(const RuntimeCall *call)
-{
-    return call->kind == CALL_COPY ? MAX(call->to.argument, call->from.argument) : -1;
-}
-
-static int device_object_of(const RuntimeCall *call)
-{
-    return MAX(call->to.object, call->from.object);
-}
-
-static bool moves_whole_array(const Subject *subject, const RuntimeCall *call)
-{
-    int parameter = lab_array_of(call);
-    return call->kind == CALL_COPY && call->error == 0 &&
-           (parameter < 0 || bytes_moved(call) == subject->tried->data->arguments[parameter].size);
-}
-
-// Whether a helper's call served another caller well, so that the helper is not at fault.
-static bool serves_others(const Subject *subject, const RuntimeCall *call)
-{
-    FOR_EACH_CALL (other, subject->run) {
-        if (other->site == call->site || other->kind != call->kind ||
-            !location_same_line(other->stack[0], call->stack[0]))
-            continue;
-        FOR_EACH_CALL (copy, subject->run)
-            if ((copy == other || (call->kind == CALL_ALLOCATE && device_object_of(copy) == other->to.object)) &&
-                moves_whole_array(subject, copy))
-                return true;
-    }
-    return false;
-}
-
-Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call)
-{
-    Excerpt size = excerpt_argument(subject, call, ARGUMENT_SIZE);
-    if (call->stack[1].line && location_same_line(size.at, call->stack[0]) && serves_others(subject, call))
-        return excerpt_call(subject, call, 1);
-
-    // A variable that is right for other calls is the wrong variable here; otherwise its value is wrong.
-    Excerpt definition = excerpt_definition(size);
-    FOR_EACH_CALL (other, subject->run)
-        if (other->site != call->site && subject->tried && moves_whole_array(subject, other) &&
-            location_equal(excerpt_definition(excerpt_argument(subject, other, ARGUMENT_SIZE)).at, definition.at))
-            return size;
-    const AllocationRecord *allocation = run_allocation(subject->run, device_object_of(call));
-    bool agrees_with_allocation =
-        call->kind != CALL_ALLOCATE && (!allocation || allocation->info.size == bytes_moved(call));
-    return agrees_with_allocation ? definition : size;
-}
-
-static const RuntimeCall *next_at_site(const Subject *subject, const RuntimeCall *call)
-{
-    FOR_EACH_CALL (other, subject->run)
-        if (other > call && other->site == call->site) return other;
-    return NULL;
-}
-
-static bool is_first_at_site(const Subject *subject, const RuntimeCall *call)
-{
-    FOR_EACH_CALL (other, subject->run)
-        if (other->site == call->site) return other == call;
-    return false;
-}
-
-static bool is_pinned(const Subject *subject, int object)
-{
-    const AllocationRecord *allocation = run_allocation(subject->run, object);
-    return allocation && allocation->is_pinned;
-}
-
-// With an `object` of 0, from any.
-static const RuntimeCall *last_download(const Subject *subject, int object)
-{
-    const RuntimeCall *last = NULL;
-    FOR_EACH_CALL (call, subject->run)
-        if (call->kind == CALL_COPY && call->from.object && !is_pinned(subject, call->from.object) &&
-            (!call->to.object || is_pinned(subject, call->to.object)) && (!object || call->from.object == object))
-            last = call;
-    return last;
-}
-
-// A lab's arrays
 
 static bool went_smoothly(const Subject *subject)
 {
@@ -143,11 +53,6 @@ static void check_copy_steps(const Subject *subject, const RuntimeCall *call, in
     }
 }
 
-static const KernelArgument *kernel_argument(const LaunchRecord *launch, guint index)
-{
-    return &g_array_index(launch->arguments, KernelArgument, index);
-}
-
 static bool passes_changing_number(const LaunchRecord *first, const LaunchRecord *second)
 {
     for (guint i = 0; i < first->arguments->len; i++)
@@ -157,82 +62,20 @@ static bool passes_changing_number(const LaunchRecord *first, const LaunchRecord
     return false;
 }
 
-static void check_lab_argument(const Subject *subject, const LaunchRecord *launch, int index, int64_t step,
-                               bool may_stay)
+static void check_argument_step(const Subject *subject, const PointerStep *step)
 {
-    const Pointer *pointer = &kernel_argument(launch, (guint)index)->pointer;
+    const Pointer *pointer = &kernel_argument(step->first, (guint)step->argument)->pointer;
     const AllocationRecord *allocation = run_allocation(subject->run, pointer->object);
-    int number = subject_call(subject, launch->call)->launch;
+    int number = subject_call(subject, step->first->call)->launch;
     Layout layout;
     if (!allocation ||
         (!layout_find(subject, NULL, &allocation->info, pointer->offset, number, PARAMETER_INPUT, &layout) &&
          !layout_find(subject, NULL, &allocation->info, pointer->offset, number, PARAMETER_OUTPUT, &layout)))
         return;
     if (layout.count <= layout.cols || !is_launched_by_row(subject, layout.parameter)) return;
-    if (ABS(step) != layout.pitch && (step || !may_stay))
-        blame_step(subject, excerpt_kernel_argument(subject, launch, index), layout.parameter, step, "launch");
-}
-
-// The first launch stays inside its buffer, and a later one does not, because the pointer steps too far.
-static void check_step_overrun(const Subject *subject, const LaunchRecord *launch, int index, int64_t step,
-                               int64_t launches)
-{
-    const Evidence *overrun = evidence_find(subject->run->evidence, EVIDENCE_OUT_OF_BOUNDS);
-    if (!overrun || overrun->object.id != kernel_argument(launch, (guint)index)->pointer.object ||
-        subject_launch(subject, overrun->launch) == launch)
-        return;
-    int64_t size = (int64_t)overrun->object.size,
-            element = (int64_t)object_element_size(&overrun->object, overrun->size);
-    if (step * launches <= size || step * (launches - 1) == size) return;
-    Excerpt where = excerpt_definition(excerpt_kernel_argument(subject, launch, index));
-    Finding *finding =
-        add_error(subject, FINDING_INDEX_FORMULA, where,
-                  "this pointer moves by %s from one launch to the next, which takes it past the %s of %s",
-                  say_count(subject, step / element, "element"), say_number(subject, size / element),
-                  say_host_object(subject, overrun->object.id));
-    add_label(finding, where, "this steps too far");
-    finding_help(finding, "piece i starts after i whole pieces; adding to a pointer counts elements, not bytes");
-}
-
-static void check_program_argument(const Subject *subject, const LaunchRecord *launch, int index, int64_t step)
-{
-    int object = kernel_argument(launch, (guint)index)->pointer.object;
-    int64_t launches = 0;
-    for (const RuntimeCall *call = subject_call(subject, launch->call); call; call = next_at_site(subject, call))
-        launches++;
-    check_step_overrun(subject, launch, index, step, launches);
-    FOR_EACH_EVIDENCE (unread, subject->run) {
-        if (!subject_failed(subject) || unread->kind != EVIDENCE_UNREAD_UPLOAD || unread->object.id != object) continue;
-        int64_t size = (int64_t)unread->object.size, each = size - (int64_t)unread->amount - step * (launches - 1);
-        if (step <= 0 || each <= step || each * launches != size) continue;
-        int64_t element = (int64_t)object_element_size(&unread->object, 0);
-        Excerpt pointer = excerpt_kernel_argument(subject, launch, index), where = excerpt_definition(pointer);
-        Finding *finding =
-            add_error(subject, FINDING_INDEX_FORMULA, where,
-                      "this pointer moves by %s from one launch to the next, but each launch reads %s",
-                      say_count(subject, step / element, "element"), say_number(subject, each / element));
-        add_label(finding, where, "the launches read almost the same data");
-        finding_note(finding, "%s of the %s uploaded to %s are never read", say_number(subject, unread->amount),
-                     say_count(subject, size, "byte"), say_host_object(subject, object));
-        finding_help(finding, "piece i starts after i whole pieces");
-    }
-}
-
-static void check_launch_steps(const Subject *subject, const RuntimeCall *call)
-{
-    const RuntimeCall *next = next_at_site(subject, call);
-    const LaunchRecord *first = subject_launch(subject, call->launch),
-                       *second = next ? subject_launch(subject, next->launch) : NULL;
-    if (!first || !second || first->kernel != second->kernel) return;
-    for (guint i = 0; i < first->arguments->len; i++) {
-        const Pointer *before = &kernel_argument(first, i)->pointer, *after = &kernel_argument(second, i)->pointer;
-        if (!before->object || before->object != after->object) continue;
-        if (subject->tried)
-            check_lab_argument(subject, first, (int)i, after->offset - before->offset,
-                               passes_changing_number(first, second));
-        else
-            check_program_argument(subject, first, (int)i, after->offset - before->offset);
-    }
+    if (ABS(step->bytes) != layout.pitch && (step->bytes || !passes_changing_number(step->first, step->second)))
+        blame_step(subject, excerpt_kernel_argument(subject, step->first, step->argument), layout.parameter,
+                   step->bytes, "launch");
 }
 
 static void blame_short_copies(const Subject *subject, const RuntimeCall *call, int parameter, uint64_t moved)
@@ -254,14 +97,6 @@ static void blame_short_copies(const Subject *subject, const RuntimeCall *call, 
     finding_help(finding, bytes_moved(call) * element_type_size(subject_parameter(subject, parameter)->type) == needed
                               ? "sizes are in bytes, not in elements"
                               : "work out the size in bytes, from this array's own rows, columns and element size");
-}
-
-static const RuntimeCall *last_of_kind(const Subject *subject, CallKind kind)
-{
-    const RuntimeCall *last = NULL;
-    FOR_EACH_CALL (call, subject->run)
-        if (call->kind == kind) last = call;
-    return last;
 }
 
 // A second copy between one host array and the device, of the same bytes, where another array has none.
@@ -396,92 +231,78 @@ static void check_launch_count(const Subject *subject)
     }
 }
 
+// A device buffer that no copy touches, while the lab's arrays share another.
+static const AllocationRecord *find_unused_buffer(const Subject *subject, int parameter)
+{
+    for (guint i = 0; i < subject->run->allocations->len; i++) {
+        const AllocationRecord *buffer = &g_array_index(subject->run->allocations, AllocationRecord, i);
+        uint64_t size = subject->tried->data->arguments[parameter].size;
+        bool is_used = buffer->is_pinned ||
+                       (buffer->info.size != size &&
+                        buffer->info.size * subject->tried->lab_case->shapes[parameter].rows != size && !buffer->pitch);
+        FOR_EACH_CALL (call, subject->run)
+            is_used |= call->kind == CALL_COPY && device_object_of(call) == buffer->info.id;
+        if (!is_used) return buffer;
+    }
+    return NULL;
+}
+
+static bool check_wrong_buffers(const Subject *subject)
+{
+    FOR_EACH_CALL (first, subject->run) {
+        if (first->kind != CALL_COPY || first->from.argument < 0 || !first->to.object ||
+            !is_first_at_site(subject, first))
+            continue;
+        FOR_EACH_CALL (second, subject->run) {
+            int parameter = lab_array_of(second);
+            bool is_download = second->to.argument >= 0;
+            if (second <= first || parameter < 0 || parameter == first->from.argument ||
+                (is_download ? second->from.address : second->to.address) != first->to.address)
+                continue;
+            // Of two uploads to one buffer, the stray is the one that does not fit it.
+            const AllocationRecord *shared = run_allocation(subject->run, first->to.object);
+            const RuntimeCall *stray = !is_download && shared && shared->info.size == bytes_moved(second) &&
+                                               shared->info.size != bytes_moved(first)
+                                           ? first
+                                           : second;
+            const AllocationRecord *unused = find_unused_buffer(subject, lab_array_of(stray));
+            if (!unused) continue;
+            Excerpt where = excerpt_argument(subject, stray, is_download ? ARGUMENT_SOURCE : ARGUMENT_DESTINATION);
+            Finding *finding =
+                add_error(subject, FINDING_MISSING_COPY, where,
+                          "`%s` is copied %s %s, which is the buffer for `%s`, and %s is never copied",
+                          subject_parameter(subject, lab_array_of(stray))->name, is_download ? "from" : "to",
+                          say_host_object(subject, first->to.object),
+                          subject_parameter(subject, lab_array_of(stray == first ? second : first))->name,
+                          say_host_object(subject, unused->info.id));
+            add_label(finding, where, "another array's buffer");
+            finding_help(finding, "each array needs its own copy: check both pointers on every line that was pasted");
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_transfer_mistake(const Subject *subject)
 {
     return FIND_ERROR(subject, FINDING_COPY_SIZE, FINDING_MISSING_COPY, FINDING_INDEX_FORMULA, FINDING_WRONG_RESULT,
                       FINDING_OUT_OF_BOUNDS, FINDING_COPY_DIRECTION);
 }
 
-static void explain_lab_transfers(const Subject *subject)
-{
-    if (has_transfer_mistake(subject)) return;
-    FOR_EACH_CALL (call, subject->run) {
-        if (lab_array_of(call) >= 0 && is_first_at_site(subject, call))
-            check_copy_steps(subject, call, lab_array_of(call));
-        if (call->kind == CALL_LAUNCH && is_first_at_site(subject, call)) check_launch_steps(subject, call);
-    }
-    if (!has_transfer_mistake(subject)) check_extra_round(subject);
-    if (!has_transfer_mistake(subject)) check_launch_count(subject);
-    for (int i = 0;
-         went_smoothly(subject) && subject_failed(subject) && i < subject->diagnosis->attempt->lab->signature.count;
-         i++)
-        if (subject_parameter(subject, i)->role != PARAMETER_SCALAR && !has_transfer_mistake(subject))
-            check_coverage(subject, i);
-}
-
-// A whole program
-
-static void explain_uncopied(const Subject *subject, const Evidence *evidence)
-{
-    const RuntimeCall *download = last_download(subject, evidence->object.id), *other = last_download(subject, 0);
-    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
-    const char *name = say_host_object(subject, evidence->object.id);
-    if (download && download->error == 0 &&
-        evidence->lowest >= download->from.offset + (int64_t)bytes_moved(download)) {
-        Excerpt where = excerpt_blamed_size(subject, download);
-        Finding *finding = add_error(
-            subject, FINDING_COPY_SIZE, where, "this copies back %s of %s, and leaves %s of computed results behind",
-            say_count(subject, bytes_moved(download), "byte"), name, say_count(subject, evidence->amount, "byte"));
-        add_label(finding, where, "this is too small");
-        finding_help(finding, "work out the size in bytes of all that the kernels computed");
-    } else if (!download && launch &&
-               (!other || is_uploaded_to(subject, other->from.object) ||
-                object_has_gaps(subject->run, other->from.object))) {
-        Excerpt where = excerpt_call(subject, other ? other : subject_call(subject, launch->call), 0);
-        Finding *finding = add_error(subject, FINDING_MISSING_COPY, where,
-                                     "the results in %s are never copied back to the host", name);
-        add_label(finding, excerpt_call(subject, subject_call(subject, launch->call), 0), "this computes them");
-        if (other) add_label(finding, where, "this copies %s instead", say_host_object(subject, other->from.object));
-        finding_help(finding, "a kernel writes only device memory: after it, copy the output to the host's array");
-    }
-}
-
 void explain_transfers(const Subject *subject)
 {
-    if (subject->tried) {
-        if (subject_failed(subject) || evidence_find(subject->run->evidence, EVIDENCE_OUT_OF_BOUNDS))
-            explain_lab_transfers(subject);
-        return;
-    }
+    const EvidenceLog *log = subject->run->evidence;
+    bool has_symptom = subject_failed(subject) || evidence_find(log, EVIDENCE_OUT_OF_BOUNDS) ||
+                       evidence_find(log, EVIDENCE_HOST_OVERRUN);
+    if (!has_symptom || has_transfer_mistake(subject) || check_wrong_buffers(subject)) return;
     FOR_EACH_CALL (call, subject->run)
-        if (call->kind == CALL_LAUNCH && is_first_at_site(subject, call)) check_launch_steps(subject, call);
-}
-
-void explain_uncopied_results(const Subject *subject)
-{
-    const Evidence *uncopied = evidence_find(subject->run->evidence, EVIDENCE_UNCOPIED_RESULT);
-    if (uncopied) explain_uncopied(subject, uncopied);
-}
-
-void note_wasted_bytes(const Subject *subject)
-{
-    FOR_EACH_EVIDENCE (evidence, subject->run) {
-        const LaunchRecord *launch = subject_launch(subject, evidence->launch);
-        const RuntimeCall *call =
-            subject_call(subject, evidence->kind == EVIDENCE_UNCOPIED_RESULT && launch ? launch->call : evidence->call);
-        const char *fate = evidence->kind == EVIDENCE_UNREAD_UPLOAD     ? "uploaded here, but no kernel reads them"
-                           : evidence->kind == EVIDENCE_UNCOPIED_RESULT ? "computed here, but never read or copied back"
-                           : evidence->kind == EVIDENCE_UNWRITTEN_COPY ? "copied back here, but nothing ever wrote them"
-                                                                       : NULL;
-        if (!fate || !call) continue;
-        Excerpt where = excerpt_call(subject, call, 0);
-        Finding *finding = finding_new(
-            evidence->kind == EVIDENCE_UNWRITTEN_COPY  ? FINDING_UNINITIALIZED_READ
-            : evidence->kind == EVIDENCE_UNREAD_UPLOAD ? FINDING_COPY_SIZE
-                                                       : FINDING_MISSING_COPY,
-            SEVERITY_NOTE, where.at, "%s of the %s of %s are %s", say_number(subject, evidence->amount),
-            say_count(subject, evidence->object.size, "byte"), say_host_object(subject, evidence->object.id), fate);
-        add_label(add_finding(subject, finding), where, "from byte %s to byte %s",
-                  say_number(subject, evidence->lowest), say_number(subject, evidence->highest));
-    }
+        if (lab_array_of(call) >= 0 && is_first_at_site(subject, call))
+            check_copy_steps(subject, call, lab_array_of(call));
+    for_each_pointer_step(subject, check_argument_step);
+    if (!has_transfer_mistake(subject)) check_extra_round(subject);
+    if (!has_transfer_mistake(subject)) check_launch_count(subject);
+    if (!went_smoothly(subject) || !subject_failed(subject)) return;
+    for (int i = 0; i < subject->diagnosis->attempt->lab->signature.count; i++)
+        if (subject_parameter(subject, i)->role != PARAMETER_SCALAR && !has_transfer_mistake(subject))
+            check_coverage(subject, i);
 }

@@ -1,0 +1,47 @@
+// What the searches for a cause share.
+#include "diagnose/causes.h"
+
+bool object_has_collision(const Run *run, int object)
+{
+    FOR_EACH_EVIDENCE (evidence, run)
+        if ((evidence->kind == EVIDENCE_RACE || evidence->kind == EVIDENCE_SAME_VALUE_RACE) &&
+            evidence->object.id == object && evidence->site.access != ACCESS_READ &&
+            evidence->other.access != ACCESS_READ)
+            return true;
+    return false;
+}
+
+bool object_has_gaps(const Run *run, int object)
+{
+    FOR_EACH_EVIDENCE (evidence, run)
+        if (evidence->kind == EVIDENCE_UNWRITTEN_COPY && evidence->object.id == object) return true;
+    return false;
+}
+
+bool site_is_suspect(const Survey *survey, const AccessSite *site)
+{
+    const Run *run = survey->subject->run;
+    if (subject_failed(survey->subject) || site->refused.node || object_has_gaps(run, site->object->id)) return true;
+    FOR_EACH_EVIDENCE (evidence, run)
+        if (evidence_is_fault(evidence) &&
+            (evidence->object.id == site->object->id || evidence->origin.object.id == site->object->id))
+            return true;
+    return false;
+}
+
+void excuse_users(const Survey *survey, const Coordinate *flawed)
+{
+    FOR_EACH_SITE (site, survey)
+        for (int side = ROW; side <= COLUMN; side++)
+            site->is_explained |= flawed->signature && site->index.at[side].signature == flawed->signature;
+}
+
+void complete_index_finding(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed)
+{
+    if (!location_same_line(finding->at, site->at))
+        add_label(finding, excerpt_site(survey, site), "%s is %s with it here", say_array(survey, site),
+                  site->writes ? "written" : "read");
+    note_formula(survey, finding, site);
+    site->is_explained = true;
+    if (flawed) excuse_users(survey, flawed);
+}

@@ -1,0 +1,33 @@
+// The grid is sized rows by columns.
+#include <stdio.h>
+#include <stdlib.h>
+
+__global__ void bump(const int *in, int *out, int height, int width)
+{
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < width && y < height)
+        out[y * width + x] = in[y * width + x] + 1;
+}
+
+int main()
+{
+    const int rows = 40, cols = 72;
+    static int in[rows * cols], out[rows * cols];
+    for (int i = 0; i < rows * cols; i++) in[i] = i;
+    int *d_in, *d_out;
+    cudaMalloc(&d_in, sizeof in);
+    cudaMalloc(&d_out, sizeof out);
+    cudaMemcpy(d_in, in, sizeof in, cudaMemcpyHostToDevice);
+    dim3 block(16, 8);
+    dim3 grid((rows + 15) / 16, (cols + 7) / 8); // error[grid-too-small]: only 48 of the 72 columns
+    bump<<<grid, block>>>(d_in, d_out, rows, cols);
+    if (cudaGetLastError() != cudaSuccess) puts("the launch failed");
+    cudaMemcpy(out, d_out, sizeof out, cudaMemcpyDeviceToHost);
+    cudaFree(d_in);
+    cudaFree(d_out);
+    int wrong = 0;
+    for (int r = 0; r < rows; r++)
+        for (int c = 0; c < cols; c++) wrong += out[r * cols + c] != in[r * cols + c] + 1;
+    return wrong != 0;
+}

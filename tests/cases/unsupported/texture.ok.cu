@@ -1,0 +1,5 @@
+// Its faulty twin, put right.
+int main()
+{
+    cudaDeviceSynchronize();
+}
