@@ -263,6 +263,14 @@ static GPtrArray *find_candidates(const Collector *collector)
     return candidates;
 }
 
+// Of two names that differ only in Canvas's suffix, the later upload has the greater one.
+static bool replaces(const OwnFile *newer, const OwnFile *older)
+{
+    size_t newer_length = strlen(newer->path), older_length = strlen(older->path);
+    return newer->number > older->number &&
+           (newer_length != older_length ? newer_length > older_length : strcmp(newer->path, older->path) > 0);
+}
+
 // Drops copies, the untouched stub, and what a later upload to Canvas replaced. One candidate always stays.
 static void drop_spares(const Collector *collector, GPtrArray *candidates)
 {
@@ -273,7 +281,7 @@ static void drop_spares(const Collector *collector, GPtrArray *candidates)
         OwnFile *file = candidates->pdata[i];
         char *original = entry_before_renaming(file->path);
         const OwnFile *newer = g_hash_table_lookup(uploads, original);
-        bool replaced = newer && newer->number > file->number && has_stub_name(file, collector->lab);
+        bool replaced = newer && replaces(newer, file);
         g_hash_table_insert(uploads, original, newer ? (void *)newer : file);
         g_autoptr(Submission) submission = collect_load(collector->folder, file->path, NULL);
         if (!g_hash_table_add(texts, text_digest(submission)) || replaced) g_ptr_array_remove_index(candidates, i--);

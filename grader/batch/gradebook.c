@@ -117,7 +117,7 @@ static char *list_columns(const Gradebook *book, const Fit *fits, Fit least)
 static bool choose_column(Gradebook *book, const char *wanted, const Lab *lab, GError **error)
 {
     int columns = sheet_columns(book->sheet, book->header), count[FIT_HEADING + 1] = {0};
-    g_autofree Fit *fits = g_new(Fit, columns);
+    g_autofree Fit *fits = g_new0(Fit, columns);
     Fit best = FIT_NONE;
     for (int column = 0; column < columns; column++) {
         fits[column] = column_fit(book, column, wanted, lab);

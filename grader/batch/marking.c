@@ -95,7 +95,8 @@ static char *error_ids(const Result *result)
 static char *forgotten_header(const Result *result)
 {
     const Finding *finding = findings_find(result->findings, FINDING_COMPILE_ERROR);
-    g_autofree char *line = finding ? submission_line(result->submission, finding->at) : NULL;
+    if (!finding) return NULL;
+    g_autofree char *line = submission_line(result->submission, finding->at);
     g_auto(GStrv) parts = g_regex_split_simple("^\\s*#\\s*include\\s*\"([^\"]+)\"", line ? line : "", 0, 0);
     if (g_strv_length(parts) < 2 || entry_kind(parts[1]) != FILE_HEADER) return NULL;
     const GArray *found = submission_source(result->submission, finding->at.file)->includes;
@@ -110,9 +111,10 @@ static void fill_row(Student *student, const Result *result)
     student->status = status == STATUS_PASSED ? ROW_PASSED : ROW_FAILED;
     student->score = result->score;
     student->findings = error_ids(result);
+    const Finding *unsupported = findings_find(result->findings, FINDING_UNSUPPORTED);
     g_autofree char *header = forgotten_header(result), *reason = NULL;
-    if (status == STATUS_UNSUPPORTED)
-        reason = g_strconcat("unsupported: ", findings_find(result->findings, FINDING_UNSUPPORTED)->message, NULL);
+    if (unsupported && status == STATUS_UNSUPPORTED)
+        reason = g_strconcat("unsupported: ", unsupported->message, NULL);
     else if (header)
         reason = g_strdup_printf("it includes %s, which was not handed in with it", header);
     if (reason) student_review(student, reason);

@@ -62,8 +62,11 @@ bool slurm_wait_for_earlier(const Output *output, GError **error)
     fprintf(stderr,
             "Waiting for the Slurm job of an earlier run, if it is still queued (`scancel --name %s` ends it).\n",
             name);
-    if (!wait_for_job(output, NULL, error)) return false;
     g_autofree char *folder = output_path(output, OUTPUT_SLURM);
+    if (!wait_for_job(output, NULL, error)) {
+        g_prefix_error(error, "if that job has ended, delete %s; ", folder);
+        return false;
+    }
     paths_remove_tree(folder);
     return true;
 }

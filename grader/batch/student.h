@@ -41,7 +41,7 @@ typedef struct {
     bool has_feedback;
 } Student;
 
-void student_free(void *student);
+void student_free(void *data);
 // Adds a sentence to the row's note.
 void student_note(Student *student, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Leaves the row without a score, for the instructor to look at.

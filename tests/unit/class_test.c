@@ -111,13 +111,14 @@ START_TEST(canvas)
 {
     g_autoptr(GBytes) inner =
         ARCHIVE_OF(".zip", FILE_OF("project/mine.cu", WORK("4")), FILE_OF("__MACOSX/project/._mine.cu", "junk"));
-    EXPECT_ZIP("ann: lab3-2.cu tile.h 2\n"
+    EXPECT_ZIP("ann: matmul-2.cu tile.h 2\n"
                "bob_2 (late): lab3.cu 3\n"
                "bob_3: mine.cu 4\n"
                "zoë: REVIEW there is no .cu file, only text.html\n",
-               FILE_OF("ann_1_11_lab3.cu", WORK("1")), FILE_OF("ann_1_12_lab3-2.cu", "#include \"tile.h\"\n" WORK("2")),
-               FILE_OF("ann_1_13_tile-1.h", ""), FILE_OF("bob_LATE_2_21_lab3.cu", WORK("3")),
-               INNER("bob_3_31_all.zip", inner), FILE_OF("zoë_4_text.html", "<p>sorry</p>"));
+               FILE_OF("ann_1_11_matmul.cu", WORK("1")),
+               FILE_OF("ann_1_12_matmul-2.cu", "#include \"tile.h\"\n" WORK("2")), FILE_OF("ann_1_13_tile-1.h", ""),
+               FILE_OF("bob_LATE_2_21_lab3.cu", WORK("3")), INNER("bob_3_31_all.zip", inner),
+               FILE_OF("zoë_4_text.html", "<p>sorry</p>"));
 }
 END_TEST
 
