@@ -53,6 +53,9 @@ static const Rule RULES[] = {
     {"(?|call to `(min|max|abs)` is ambiguous|more than one instance of overloaded function `(min|max|abs)`)",
      "`%s` has no form for arguments of these types",
      "give them one signed or floating-point type, with a cast or a literal such as `0.0f`"},
+    {"class `cudaDeviceProp` has no member "
+     "`(clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled)`",
+     "CUDA 13 dropped `%s` from `cudaDeviceProp`", "ask `cudaDeviceGetAttribute` for it, or compile with clang"},
     {"main` must return `int`", "`main` must return `int`", "declare it `int main`"},
     {"^expected (?:a )?`;`", "a `;` is missing", "end the statement with a semicolon"},
 

@@ -61,6 +61,8 @@ int main()
     if (cudaThreadSynchronize()) return 2;
     EXPECT(total == 15);
     cudaFree(device);
+    int *managed;
+    EXPECT(!cudaMallocManaged(&managed, 4) && !cudaMemPrefetchAsync(managed, 4, 0) && !cudaFree(managed));
     system("pause");
     getch();
     return finish();

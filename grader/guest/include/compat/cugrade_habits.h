@@ -26,4 +26,22 @@ CUGRADE_WITHOUT_MASK(__ballot)
 CUGRADE_WITHOUT_MASK(__all)
 CUGRADE_WITHOUT_MASK(__any)
 #undef CUGRADE_WITHOUT_MASK
+
+// CUDA 13 takes a location where every earlier release took a device's number.
+#if !defined(__CUDA__) && CUDART_VERSION >= 13000
+static inline cudaMemLocation cugrade_location(int device)
+{
+    return {device == cudaCpuDeviceId ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device};
+}
+
+static inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, int device, cudaStream_t stream = 0)
+{
+    return cudaMemPrefetchAsync(pointer, size, cugrade_location(device), 0, stream);
+}
+
+static inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice, int device)
+{
+    return cudaMemAdvise(pointer, size, advice, cugrade_location(device));
+}
+#endif
 #endif
