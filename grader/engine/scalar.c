@@ -83,6 +83,19 @@ static uint64_t integer_convert(const PtxInstruction *instruction, const uint64_
     return write_integer(instruction, read_integer(inputs[0], instruction->source_type));
 }
 
+static Wide byte_of(uint64_t word, int index, PtxType type)
+{
+    return read_integer(word >> 8 * index, ptx_type_is_signed(type) ? PTX_S8 : PTX_U8);
+}
+
+static uint64_t dot_of_bytes(const PtxInstruction *instruction, const uint64_t *inputs)
+{
+    Wide sum = inputs[2];
+    for (int i = 0; i < 4; i++)
+        sum += byte_of(inputs[0], i, instruction->type) * byte_of(inputs[1], i, instruction->source_type);
+    return write_integer(instruction, sum);
+}
+
 static uint64_t low_bits(int count)
 {
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
@@ -296,6 +309,7 @@ ScalarFunction scalar_for_instruction(const PtxInstruction *instruction)
     case PTX_SHF: return is_float ? NULL : bit_operation;
     case PTX_CVT:
         return is_float || ptx_type_is_float(instruction->source_type) ? scalar_float_convert : integer_convert;
+    case PTX_DP4A: return is_float ? NULL : dot_of_bytes;
     case PTX_SET:
     case PTX_SETP: return compare;
     case PTX_SELP:

@@ -188,6 +188,7 @@ static bool type_fits(const PtxInstruction *instruction)
     case PTX_NOT:
     case PTX_MOV: return size >= 2 || instruction->type == PTX_PRED;
     case PTX_VOTE: return size == 4 || instruction->type == PTX_PRED;
+    case PTX_DP4A:
     case PTX_SHFL:
     case PTX_ACTIVEMASK:
     case PTX_NANOSLEEP: return size == 4;
@@ -226,7 +227,7 @@ static bool decode(Mnemonic *mnemonic)
         const Suffix *suffix = find_suffix(suffixes[i]);
         if (!suffix || !apply_suffix(mnemonic, suffix)) return false;
     }
-    bool takes_two_types = opcode == PTX_CVT || opcode == PTX_SET || opcode == PTX_SLCT;
+    bool takes_two_types = opcode == PTX_CVT || opcode == PTX_DP4A || opcode == PTX_SET || opcode == PTX_SLCT;
     if (takes_two_types != (instruction->source_type != PTX_NO_TYPE)) return false;
     if (!takes_two_types) instruction->source_type = instruction->type;
     if (mnemonic->vector_length > 1 && opcode != PTX_LD && opcode != PTX_ST) return false;

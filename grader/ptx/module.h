@@ -116,7 +116,7 @@ typedef struct {
 typedef struct {
     PtxOpcode opcode;
     PtxType type;        // the first type suffix
-    PtxType source_type; // the second one (cvt, set, slct), otherwise the same as `type`
+    PtxType source_type; // the second one (cvt, dp4a, set, slct), otherwise the same as `type`
     PtxSpace space;
     PtxMode mode;
     PtxMode combine; // how setp and set join their third source: PTX_MODE_AND, _OR or _XOR

@@ -25,6 +25,7 @@ static const Family FAMILIES[] = {
     EXACT("<mul/mad>.wide.<s16/u16/s32/u32>"),
     EXACT("<add/sub/mad.hi/mad24.hi>.sat.s32"),
     EXACT("<mul24/mad24>.<lo/hi>.<s32/u32>"),
+    EXACT("dp4a.<s32/u32>.<s32/u32>"),
     EXACT("<abs/neg>.<s16/s32/s64/f16/f32/ftz.f32/f64>"),
     EXACT("<and/or/xor/not/mov>.<pred/b16/b32/b64>"),
     EXACT("<cnot/shl/shr>.<b16/b32/b64>"),
