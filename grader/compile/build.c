@@ -28,13 +28,16 @@ static char *compiler_name(const Source *source, GPtrArray *taken)
     return name;
 }
 
-static void note_includes(Build *build, const Source *source)
+static void note_includes(Build *build, int file)
 {
+    const Source *source = submission_source(build->submission, file);
     g_autofree char *mask = code_mask(source->text);
     for (Directive directive = {0}; code_next_directive(mask, &directive);) {
         g_autofree char *name = code_included_name(source->text, &directive);
         build->uses_iostream |= name && strcmp(name, "iostream") == 0;
-        build->uses_toolkit |= name && names_lacking_header(name);
+        if (build->library || !name) continue;
+        build->library = names_lacking_header(name);
+        build->library_at = code_location(mask, mask + directive.argument, file);
     }
 }
 
@@ -86,7 +89,7 @@ bool build_start(Build *build, const Submission *submission, const CompileOption
                      .cpu_seconds = toolchain->kind == COMPILER_NVCC ? NVCC_CPU_SECONDS : CLANG_CPU_SECONDS};
     for (guint i = 0; i < submission->sources->len; i++) {
         g_ptr_array_add(program->files->names, compiler_name(submission->sources->pdata[i], program->files->names));
-        note_includes(build, submission->sources->pdata[i]);
+        note_includes(build, (int)i);
     }
     if (provide_guest(build, error)) return true;
     program_free(program);

@@ -44,8 +44,10 @@ typedef struct {
     const Toolchain *toolchain;
     Program *program;
     const char *guest, *include, *version_header; // our files, where the compiler finds them
-    bool uses_iostream, uses_toolkit;             // by its includes
-    int cpu_seconds;                              // for each command
+    bool uses_iostream;
+    const char *library; // the first that it includes of those that we have no headers for, or NULL
+    Location library_at;
+    int cpu_seconds; // for each command
     int unit_count;
     int edited_file; // in which the variants differ
 } Build;

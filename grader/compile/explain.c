@@ -362,6 +362,8 @@ static void explain_undefined(const Build *build, const char *name)
     if (strcmp(name, "main") == 0) {
         finding_help(add_error(build, (Location){0}, "this program has no `main` function"),
                      "add one, or name the file that has it too; a lab's file is graded with `cugrade grade`");
+    } else if (!at.line && build->library) {
+        add_unsupported(build, build->library_at, build->library, name);
     } else if (names_lacking_feature(name)) {
         add_unsupported(build, at, names_lacking_feature(name), name);
     } else if (g_str_has_prefix(name, "cuda") ? !at.line : g_str_has_prefix(name, "__cuda")) {

@@ -57,7 +57,7 @@ static GPtrArray *ask_for_steps(const Build *build, GError **error)
     // serve,
     // unless another of its headers needs its own.
     g_autofree char *extras = g_build_filename(build->include, "extras", NULL);
-    if (!for_gpu && !build->uses_toolkit) g_strv_builder_add_many(builder, "-I", extras, NULL);
+    if (!for_gpu && !build->library) g_strv_builder_add_many(builder, "-I", extras, NULL);
     // These accept what clang does, so that a score does not depend on the compiler. The second doubles the time.
     g_strv_builder_add(builder, "--expt-relaxed-constexpr");
     if (code_matches(build->submission, "[\\])]\\s*__(device|host)__"))
