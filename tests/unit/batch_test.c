@@ -206,10 +206,10 @@ START_TEST(a_worker_that_hangs_is_stopped)
 {
     signal(SIGALRM, SIG_DFL); // Check has a handler
     g_autoptr(GString) ends = g_string_new(NULL);
-    ck_assert(workers_run(&(Workers){4, 1, 2, misbehave, note_end, ends}, NULL));
+    ck_assert(workers_run(&(Workers){4, 1, 5, misbehave, note_end, ends}, NULL));
     ck_assert_str_eq(
         ends->str,
-        "answered. the grader crashed (Killed). the grader was stopped at its limit of 2 seconds. answered. ");
+        "answered. the grader crashed (Killed). the grader was stopped at its limit of 5 seconds. answered. ");
 }
 END_TEST
 
