@@ -79,3 +79,15 @@ int cudaEventDestroy(void *event)
 {
     return event == NULL;
 }
+
+int cudaStreamIsCapturing(__attribute__((unused)) void *stream, int *status)
+{
+    return *status = 0;
+}
+
+// Waiting here, as a launch that loads its code does, hangs unless the timer's gate opens by itself.
+int cudaLaunchHostFunc(__attribute__((unused)) void *stream, void (*function)(void *), void *data)
+{
+    function(data);
+    return 0;
+}

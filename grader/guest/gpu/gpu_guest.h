@@ -20,6 +20,11 @@ int cudaEventRecord(void *event, void *stream);
 int cudaEventSynchronize(void *event);
 int cudaEventElapsedTime(float *milliseconds, void *start, void *stop);
 int cudaEventDestroy(void *event);
+int cudaStreamIsCapturing(void *stream, int *status);
+int cudaLaunchHostFunc(void *stream, void (*function)(void *), void *data);
+
+// The time by a steady clock.
+double cugrade_seconds(void);
 
 // While the timer is on, each stretch between these two is waited for and added to its total.
 typedef struct {

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 int cugrade_call(int variant, void **arguments);
@@ -38,13 +37,6 @@ static GpuReply run_once(void)
     return reply_for(job.blas[0] ? cugrade_blas(&job, headers, arguments) : cugrade_call(0, arguments));
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static int compare_times(const void *first, const void *second)
 {
     double a = *(const double *)first, b = *(const double *)second;
@@ -55,9 +47,9 @@ static int compare_times(const void *first, const void *second)
 static GpuReply run_timed(void)
 {
     GpuReply reply = run_once();
-    double times[MOST_TIMED_RUNS] = {0}, end = seconds_now() + TIMING_SECONDS;
+    double times[MOST_TIMED_RUNS] = {0}, end = cugrade_seconds() + TIMING_SECONDS;
     int count = 0;
-    while (!reply.returned && count < MOST_TIMED_RUNS && (count < FEWEST_TIMED_RUNS || seconds_now() < end)) {
+    while (!reply.returned && count < MOST_TIMED_RUNS && (count < FEWEST_TIMED_RUNS || cugrade_seconds() < end)) {
         cugrade_timer_start();
         reply = run_once();
         times[count++] = cugrade_timer_stop();

@@ -1,9 +1,19 @@
 // Times kernels, and nothing else, with a pair of events around each launch. The linker sends launches here (--wrap).
+//
+// On an idle GPU the first event would pass at once, and the time would include the host's work to make the launch,
+// which for cuBLAS can exceed the kernel's. So a gate holds the stream until both events and the launch are queued.
 #include "guest/gpu/gpu_guest.h"
 
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <time.h>
 
+// A launch that first loads its code waits for the stream, so the gate must also open by itself.
+static const double GATE_SECONDS = 0.005;
+
+static atomic_bool gate_is_open;
 static bool is_on;
 static double total;
 
@@ -19,12 +29,29 @@ double cugrade_timer_stop(void)
     return total;
 }
 
-// Events are made anew each time, since the submission may reset the device.
+double cugrade_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void wait_at_gate(__attribute__((unused)) void *unused)
+{
+    double end = cugrade_seconds() + GATE_SECONDS;
+    while (!gate_is_open && cugrade_seconds() < end) sched_yield();
+}
+
+// Events are made anew each time, since the submission may reset the device. A launch into a graph runs nothing yet.
 TimedStretch cugrade_stretch_begin(void *stream)
 {
     TimedStretch stretch = {.stream = stream};
-    if (is_on && !cudaEventCreate(&stretch.start) && !cudaEventCreate(&stretch.stop))
-        cudaEventRecord(stretch.start, stream);
+    int is_capturing = 0;
+    if (!is_on || cudaStreamIsCapturing(stream, &is_capturing) || is_capturing) return stretch;
+    if (cudaEventCreate(&stretch.start) || cudaEventCreate(&stretch.stop)) return stretch;
+    gate_is_open = false;
+    cudaLaunchHostFunc(stream, wait_at_gate, NULL);
+    cudaEventRecord(stretch.start, stream);
     return stretch;
 }
 
@@ -33,6 +60,7 @@ void cugrade_stretch_end(TimedStretch stretch)
     if (!stretch.stop) return;
     float milliseconds;
     cudaEventRecord(stretch.stop, stretch.stream);
+    gate_is_open = true;
     cudaEventSynchronize(stretch.stop);
     if (!cudaEventElapsedTime(&milliseconds, stretch.start, stretch.stop)) total += milliseconds;
     cudaEventDestroy(stretch.start);
