@@ -1,4 +1,4 @@
-# `make lint` checks the formatting, the shell scripts and, with clang-tidy, all C. `make format` reformats.
+# `make lint` checks the formatting, the shell and Python scripts and, with clang-tidy, all C. `make format` reformats.
 
 # Test inputs and students' files are as their writers typed them.
 LINT_FOLDERS = $(wildcard grader tests bench tools reference packaging)
@@ -7,8 +7,8 @@ LINT_SOURCES = $(sort $(shell find $(LINT_FOLDERS) -name '*.c' $(NOT_INPUTS)))
 LINT_HEADERS = $(sort $(shell find $(LINT_FOLDERS) -name '*.h' $(NOT_INPUTS)))
 LINT_SCRIPTS = $(shell grep -rlsIP '^\x23!.*\b(ba)?sh$$' .ci scripts $(LINT_FOLDERS))
 
-.PHONY: lint lint-format lint-shell format
-lint: lint-format lint-shell $(addprefix $(BUILD)/generated/,commands.def code_pages.def)
+.PHONY: lint lint-format lint-shell lint-python format
+lint: lint-format lint-shell lint-python $(addprefix $(BUILD)/generated/,commands.def code_pages.def)
 	@$(MAKE) $(IN_PARALLEL) --keep-going --output-sync $(LINT_SOURCES:%=tidy/%)
 
 lint-format:
@@ -16,6 +16,15 @@ lint-format:
 
 lint-shell:
 	@shellcheck $(LINT_SCRIPTS)
+
+# Debian 12 has no ruff, so both tools come from PyPI.
+PYTHON_TOOLS := $(BUILD)/python-tools
+$(PYTHON_TOOLS)/bin/ruff: scripts/lint-requirements.txt
+	@python3 -m venv $(PYTHON_TOOLS) && $(PYTHON_TOOLS)/bin/pip install --quiet --disable-pip-version-check -r $< && touch $@
+
+lint-python: $(PYTHON_TOOLS)/bin/ruff
+	@$< check --quiet --no-cache --line-length 120 --extend-select E501 bench
+	@$(PYTHON_TOOLS)/bin/mypy --strict --no-error-summary --cache-dir $(PYTHON_TOOLS)/cache bench
 
 # `make tidy/FILE.c` checks one file. Its count of the warnings that it hid, in system headers, is dropped.
 tidy/%.c: force

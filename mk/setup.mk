@@ -20,7 +20,8 @@ endif
 endif
 
 # Trying make's built-in rules on every file would be most of what `make grade` adds to a grade.
-MAKEFLAGS += --no-builtin-rules
+MAKEFLAGS += -r
+.SUFFIXES:
 
 .PHONY: setup
 ifneq ($(wildcard $(BUILD)/cugrade),)
