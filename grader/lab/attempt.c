@@ -20,6 +20,8 @@ enum { WITNESS_OUTPUTS = 128, WITNESS_REPEATS = 4, WITNESS_PARALLELISM = 4 };
 // Steps that a block may take: enough for one thread to do all the work through helper functions, plus enough for the
 // largest tiles to be worked through, mostly empty, on the smallest matrix.
 enum { STEPS_FOR_WORK = 6, STEPS_FOR_TERM = 1 << 12, SPARE_BLOCK_STEPS = 1 << 19 };
+// Enough for a copy and a launch at every step of the work, up to a limit.
+enum { CALLS_FOR_WORK = 8, SPARE_CALLS = 10000, CALL_LIMIT = 200000 };
 // A grid may be far larger than it needs to be.
 enum { SPARE_LAUNCH_STEPS = 1 << 24 };
 
@@ -48,6 +50,7 @@ RunOptions attempt_run_options(const Attempt *attempt, const CaseAttempt *tried)
                           .arguments = tried->data->arguments,
                           .argument_count = lab->signature.count,
                           .budget = {block_steps, block_steps + SPARE_LAUNCH_STEPS},
+                          .call_limit = (int)fmin(CALLS_FOR_WORK * lab_case->work + SPARE_CALLS, CALL_LIMIT),
                           .cpu_seconds = lab_case->work > LIGHT_WORK ? HEAVY_CPU_SECONDS : LIGHT_CPU_SECONDS};
     return options;
 }
@@ -57,11 +60,28 @@ static bool is_wrong_free(const Evidence *evidence)
     return evidence->kind == EVIDENCE_DOUBLE_FREE || evidence->kind == EVIDENCE_INVALID_FREE;
 }
 
+// A kernel may compute rubbish in the padding of a buffer that the host fetches whole and then trims.
+static bool is_undefined_padding(const Run *run, const Evidence *evidence)
+{
+    if (evidence->kind != EVIDENCE_UNDEFINED_RESULT || !run->outputs->len) return false;
+    bool has_call = evidence->call >= 0 && evidence->call < (int)run->calls->len;
+    if (has_call && g_array_index(run->calls, RuntimeCall, evidence->call).to.argument >= 0) return false;
+    uint64_t wanted = 0;
+    for (guint i = 0; i < run->outputs->len; i++)
+        if (run->outputs->pdata[i]) wanted += g_bytes_get_size(run->outputs->pdata[i]);
+    return run->downloaded_bytes >= wanted + evidence->amount * evidence->count;
+}
+
+static bool is_fault(const Run *run, const Evidence *evidence)
+{
+    return evidence_is_fault(evidence) && !is_undefined_padding(run, evidence);
+}
+
 const Evidence *case_fault(const Attempt *attempt, const Run *run)
 {
     for (guint i = 0; i < run->evidence->items->len; i++) {
         const Evidence *evidence = &g_array_index(run->evidence->items, Evidence, i);
-        if (evidence_is_fault(evidence) && !(is_wrong_free(evidence) && attempt->lab->points.frees)) return evidence;
+        if (is_fault(run, evidence) && !(is_wrong_free(evidence) && attempt->lab->points.frees)) return evidence;
     }
     return NULL;
 }
@@ -443,7 +463,7 @@ static Nearness measure_nearness(const Attempt *attempt, const LabCase *lab_case
                          .leaked = evidence_find(run->evidence, EVIDENCE_LEAK) != NULL};
     for (guint i = 0; i < run->evidence->items->len; i++) {
         const Evidence *evidence = &g_array_index(run->evidence->items, Evidence, i);
-        if (!evidence_is_fault(evidence) || nearness.faults++) continue;
+        if (!is_fault(run, evidence) || nearness.faults++) continue;
         nearness.first_fault = evidence->kind;
         nearness.first_fault_at = evidence->site.at;
     }

@@ -168,7 +168,7 @@ static LabCase *read_cases(const Lab *lab, Node list, bool on_gpu, int *count)
 static void read_gpu(Lab *lab, Node gpu)
 {
     node_check_keys(gpu, KEYS("flops", "bytes", "blas", "cases"));
-    static const char *const routines[] = {"sgemm", "sgemv", "sgeam", NULL};
+    static const char *const routines[] = {"sgemm", "sgemv", "sgeam", "sdot", NULL};
     int routine = node_choice(node_get(gpu, "blas"), routines, -1);
     lab->blas = routine < 0 ? NULL : g_strdup(routines[routine]);
     lab->gpu_cases = read_cases(lab, node_get(gpu, "cases"), true, &lab->gpu_case_count);

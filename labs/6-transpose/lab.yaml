@@ -90,5 +90,6 @@ hints:
 
 gpu:
   bytes: 8 * rows * cols
+  blas: sgeam
   cases:
     - {name: gpu-4096, sizes: {rows: 4096, cols: 4096}}

@@ -81,5 +81,6 @@ hints:
 
 gpu:
   bytes: 8 * n
+  blas: sdot
   cases:
     - {name: gpu-16m, sizes: {n: 16777216}}

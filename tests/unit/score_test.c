@@ -9,6 +9,9 @@
 #define LAUNCH_CHECK "CUDA_CHECK(cudaGetLastError());"
 #define ADD_ON_HOST "for (int i = 0; i < rows * cols; i++) c[i] = a[i] + b[i];"
 #define ADD_DOWNLOAD "CUDA_CHECK(cudaMemcpy(c, d_c, bytes, cudaMemcpyDeviceToHost));"
+#define STAGED_DOWNLOAD                                                                                 \
+    "void *staged = malloc(bytes); CUDA_CHECK(cudaMemcpy(staged, d_c, bytes, cudaMemcpyDeviceToHost));" \
+    "memcpy(c, staged, sizeof(float) * rows * cols);"
 #define UPLOAD_A "CUDA_CHECK(cudaMemcpy(d_a, a, a_bytes, cudaMemcpyHostToDevice));"
 
 typedef struct {
@@ -39,6 +42,15 @@ static const Rule rules[] = {
 
     // A right output with a race keeps half of each case: here all but the one with a single thread.
     {"1", CHANGES("int index =", "__shared__ int last; last = row + col; int index ="), 59, FINDING_MISSING_SYNC},
+
+    // Unset values matter when they reach the output, even times zero and by way of another buffer; not in padding.
+    {"2",
+     CHANGES("* rows * cols;", "* (rows + 1) * cols;", " a, bytes", " a, bytes - 4 * cols", " b, bytes",
+             " b, bytes - 4 * cols", "(rows + block.y - 1)", "(rows + block.y)", "d_c, rows,", "d_c, rows + 1,",
+             ADD_DOWNLOAD, STAGED_DOWNLOAD),
+     100, 0},
+    {"2", CHANGES("a[index] + b[index]", "a[index] + b[index] + 0 * c[index]", ADD_DOWNLOAD, STAGED_DOWNLOAD), 0,
+     FINDING_UNINITIALIZED_READ},
 
     // Output that no kernel computed. A kernel may read back its own.
     {"1", CHANGES("col_of[index] = col;", "col_of[index] = index - row_of[index] * cols;"), 100, 0},
