@@ -34,6 +34,7 @@ typedef struct {
 typedef struct {
     CellOutcome outcome;
     double value, expected;
+    bool undefined; // the value comes from memory that was never set, so its digits mean nothing
     bool has_writer;
     Dim3 block, thread;
     GArray *read, *needed; // InputCell; NULL where not known

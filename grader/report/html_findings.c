@@ -150,7 +150,9 @@ static void print_remarks(GString *page, const Result *result, const Finding *fi
     if (finding->help) print_remark(page, "Help", finding->help);
     for (guint i = 0; options->show_fix && i < finding->fixes->len; i++)
         print_fix(page, &g_array_index(finding->fixes, Fix, i), i > 0);
-    g_autofree char *more = wording_more(result, finding, options);
+    const char *offer = wording_fix_offer(result, finding, options);
+    if (offer) print_remark(page, "Fix", offer);
+    g_autofree char *more = wording_more(finding, options);
     print_remark(page, "More", more);
     page_print(page, "</dl>\n");
 }

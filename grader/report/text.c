@@ -74,12 +74,19 @@ static void print_finding(Terminal *terminal, const Result *result, const Findin
     if (show_fix) text_fixes(terminal, finding);
 }
 
+static void print_pointer(Terminal *terminal, const char *kind, const char *text)
+{
+    terminal_print(terminal, STYLE_FAINT, "  %4s: ", kind);
+    terminal_prose(terminal, STYLE_FAINT, "%s", text);
+}
+
 static void print_pointers(Terminal *terminal, const Result *result, const Finding *finding,
                            const ReportOptions *options)
 {
-    g_autofree char *more = wording_more(result, finding, options);
-    terminal_print(terminal, STYLE_FAINT, "  more: ");
-    terminal_prose(terminal, STYLE_FAINT, "%s", more);
+    const char *offer = wording_fix_offer(result, finding, options);
+    if (offer) print_pointer(terminal, "fix", offer);
+    g_autofree char *more = wording_more(finding, options);
+    if (findings_find(result->findings, finding->id) == finding) print_pointer(terminal, "more", more);
 }
 
 static void print_brief_finding(Terminal *terminal, const Result *result, const Finding *finding)
@@ -97,7 +104,7 @@ static void print_brief_finding(Terminal *terminal, const Result *result, const 
 // Speed matters only once the answer is right, so efficiency notes are brief while there are errors.
 static void print_findings(Terminal *terminal, const Result *result, const ReportOptions *options)
 {
-    bool failed = result_status(result) == STATUS_FAILED, explained[FINDING_ID_COUNT] = {0}, brief = false;
+    bool failed = result_status(result) == STATUS_FAILED, brief = false;
     for (guint i = 0; i < result->findings->len; i++) {
         const Finding *finding = result->findings->pdata[i];
         if (i >= MAX_FULL_FINDINGS ||
@@ -108,8 +115,7 @@ static void print_findings(Terminal *terminal, const Result *result, const Repor
             continue;
         }
         print_finding(terminal, result, finding, options->show_fix);
-        if (!explained[finding->id] && !options->no_pointers) print_pointers(terminal, result, finding, options);
-        explained[finding->id] = true;
+        if (!options->no_pointers) print_pointers(terminal, result, finding, options);
         brief = false;
     }
 }

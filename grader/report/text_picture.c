@@ -101,6 +101,11 @@ void text_picture(Terminal *terminal, const Picture *picture)
 {
     int fault = picture ? picture_first_fault(picture) : -1;
     if (fault < 0) return;
+    if (picture_count(picture, CELL_NEVER_WRITTEN) == picture->output.rows * picture->output.cols) {
+        terminal_gap(terminal);
+        terminal_prose(terminal, STYLE_PLAIN, "No result reached your `%s`.", picture->output.name);
+        return;
+    }
 
     PictureView view = picture_view(picture, MAX_ROWS, MIN(MAX_COLS, (terminal->width - MARGIN) / 2 - 1));
     g_autofree char *extent = picture_view_extent(&view);

@@ -58,15 +58,17 @@ char *wording_output_heading(const Result *result)
     return g_string_free(heading, FALSE);
 }
 
-char *wording_more(const Result *result, const Finding *finding, const ReportOptions *options)
+char *wording_more(const Finding *finding, const ReportOptions *options)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "run `%s explain %s`", options->program ? options->program : "cugrade",
-                    finding_id_name(finding->id));
-    if (finding->fixes->len > 0 && !options->show_fix)
-        g_string_append_printf(text, "; to see a tested fix, add `--show-fix`%s",
-                               result->lab ? " (with make, `FIX=1`)" : "");
-    return g_string_free(text, FALSE);
+    return g_strdup_printf("run `%s explain %s`", options->program ? options->program : "cugrade",
+                           finding_id_name(finding->id));
+}
+
+const char *wording_fix_offer(const Result *result, const Finding *finding, const ReportOptions *options)
+{
+    if (finding->fixes->len == 0 || options->show_fix) return NULL;
+    return result->lab ? "to see a tested fix, add `--show-fix` (with make, `FIX=1`)"
+                       : "to see a tested fix, add `--show-fix`";
 }
 
 char *wording_points(double points)
@@ -93,7 +95,9 @@ char *wording_cell(const Picture *picture, int index)
     if (cell->outcome == CELL_NEVER_WRITTEN)
         return g_strdup_printf("`%s` was never written, and should be %.9g.", name, cell->expected);
 
-    g_autofree char *value = isnan(cell->value) ? g_strdup("NaN") : g_strdup_printf("%.9g", cell->value);
+    g_autofree char *value = cell->undefined      ? g_strdup("undefined")
+                             : isnan(cell->value) ? g_strdup("NaN")
+                                                  : g_strdup_printf("%.9g", cell->value);
     if (cell->outcome == CELL_RIGHT) return g_strdup_printf("`%s` is %s, which is right.", name, value);
     if (cell->outcome == CELL_WRONG)
         return g_strdup_printf("`%s` is %s, and should be %.9g.", name, value, cell->expected);

@@ -12,7 +12,9 @@ char *wording_verdict(const Result *result);
 // "Your program printed (exit status 1)", or NULL if there is nothing to say.
 char *wording_output_heading(const Result *result);
 // Where to learn more about a finding.
-char *wording_more(const Result *result, const Finding *finding, const ReportOptions *options);
+char *wording_more(const Finding *finding, const ReportOptions *options);
+// How to see its fix, or NULL if there is none or it is shown.
+const char *wording_fix_offer(const Result *result, const Finding *finding, const ReportOptions *options);
 // "3", "2.5" or "4.17".
 char *wording_points(double points);
 // "(2, 1)", with z only where it is not 0.
