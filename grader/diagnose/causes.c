@@ -11,11 +11,21 @@ bool object_has_collision(const Run *run, int object)
     return false;
 }
 
-bool object_has_gaps(const Run *run, int object)
+static bool has_evidence_on(const Run *run, EvidenceKind kind, int object)
 {
     FOR_EACH_EVIDENCE (evidence, run)
-        if (evidence->kind == EVIDENCE_UNWRITTEN_COPY && evidence->object.id == object) return true;
+        if (evidence->kind == kind && evidence->object.id == object) return true;
     return false;
+}
+
+bool object_has_gaps(const Run *run, int object)
+{
+    return has_evidence_on(run, EVIDENCE_UNWRITTEN_COPY, object);
+}
+
+bool object_has_unread_bytes(const Run *run, int object)
+{
+    return has_evidence_on(run, EVIDENCE_UNREAD_UPLOAD, object);
 }
 
 bool site_is_suspect(const Survey *survey, const AccessSite *site)

@@ -96,7 +96,7 @@ static Finding *blame_step(const Survey *survey, const AccessSite *site, int sid
     Excerpt where = excerpt_part(survey, coordinate, part->scale.kind ? &part->scale : &part->atom);
     if (!part->scale.kind && coordinate_part(coordinate, ATOM_THREAD) != coordinate->parts)
         where = excerpt_coordinate(survey, site, coordinate);
-    if (walks_whole_side(site, side, part))
+    if (walks_whole_side(site, side, part) || (is_round && !part->atom.own_step))
         where = excerpt_statement(subject, trace_node(survey->trace, part->atom.source)->at);
     Finding *finding = add_error(
         subject, FINDING_INDEX_FORMULA, where, "%s moves by %s from one %s to the next, but each covers %s, so %s",
@@ -127,8 +127,13 @@ static Finding *check_odometer(const Survey *survey, const AccessSite *site, int
          part++) {
         int64_t extent = part_extent(survey, site, part);
         if (extent == 1) continue;
+        // A loop whose first value holds the block's offset must step over the whole grid.
+        const Guard *loop = part->atom.kind == ATOM_COUNTER ? index_loop_of(&site->index, part) : NULL;
+        const Part *block = loop ? coordinate_part(&loop->subject, ATOM_BLOCK) : NULL;
+        if (block && block->step >= part->step) covered = MAX(covered, block->step * part_extent(survey, site, block));
 
-        if (part->step < covered && (collides || falls_short || (is_covering && walks_whole_side(site, side, part))))
+        if (part->step < covered && (collides || falls_short || (block && subject_failed(survey->subject)) ||
+                                     (is_covering && walks_whole_side(site, side, part))))
             return blame_step(survey, site, side, coordinate, part, covered);
         bool is_built_in = part->scale.kind == ATOM_BLOCK_SIZE || part->scale.kind == ATOM_GRID_SIZE;
         if (part->step > covered && must_fill && (covered > 1 || site->has_layout) && (is_built_in || !may_be_meant) &&
@@ -295,9 +300,50 @@ static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, 
     return NULL;
 }
 
+static bool has_tile_side(const Survey *survey, const Atom *thread, int64_t length)
+{
+    FOR_EACH_SITE (tile, survey)
+        for (int side = ROW; side <= COLUMN && tile->object->space == PTX_SHARED && tile->writes && tile->has_shape;
+             side++) {
+            const Coordinate *at = &tile->index.at[side];
+            if (at->count == 1 && at->parts[0].atom.identity == thread->identity &&
+                (tile->extent[side] == length || tile->extent[side] == length + 1))
+                return true;
+        }
+    return false;
+}
+
+// Where the index and the tile agree on a side that the block does not have, the launch is the odd one out.
+static bool check_block_against_tile(const Survey *survey, const AccessSite *site)
+{
+    for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN && site->writes; at++) {
+        const Part *thread = at->parts, *block = at->parts + 1;
+        if (at->count != 2 || thread->atom.kind != ATOM_THREAD || block->atom.kind != ATOM_BLOCK ||
+            block->scale.kind != ATOM_CONSTANT || block->atom.which != thread->atom.which)
+            continue;
+        int64_t threads = part_extent(survey, site, thread);
+        if (threads == block->step || !has_tile_side(survey, &thread->atom, block->step)) continue;
+        Excerpt where = excerpt_launch_size(survey->subject, site->launch, LAUNCH_PART_BLOCK, -1);
+        Finding *finding =
+            add_error(survey->subject, threads > block->step ? FINDING_OUT_OF_BOUNDS : FINDING_GRID_TOO_SMALL, where,
+                      "a block has %s along %c, but the kernel is written for tiles of %s",
+                      say_count(survey->subject, threads, "thread"), "xyz"[thread->atom.which],
+                      say_number(survey->subject, block->step));
+        add_label(finding, where, "the block is %s", say_size(survey->subject, site->launch->block));
+        add_label(finding, excerpt_coordinate(survey, site, at), "this expects one thread for each cell of a tile");
+        finding_help(
+            finding,
+            "launch blocks of the tile's own shape, from the same constant; in `<<<...>>>` the grid comes first");
+        FOR_EACH_SITE (other, survey) other->is_explained |= other->launch->kernel == site->launch->kernel;
+        return true;
+    }
+    return false;
+}
+
 static void check_site(const Survey *survey, AccessSite *site)
 {
     const Coordinate *flawed = NULL;
+    if (check_block_against_tile(survey, site)) return;
     Finding *finding = site->index.is_split ? check_shared_index(survey, site, &flawed) : NULL;
     if (!finding) finding = check_both_sides(survey, site, false);
     if (!finding && site->writes && !site->is_atomic) finding = check_unused_axes(survey, site, &flawed);

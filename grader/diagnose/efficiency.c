@@ -62,7 +62,10 @@ static const LineCost *worst_line(const Subject *subject, uint64_t (*waste)(cons
 static Finding *add_note(const Subject *subject, FindingId id, const LineCost *cost, const char *message,
                          const char *label)
 {
-    Excerpt where = excerpt_statement(subject, (Location){cost->at.file, cost->at.line, 0});
+    Location line = {cost->at.file, cost->at.line, 0};
+    Excerpt where = id == FINDING_WARP_DIVERGENCE
+                        ? excerpt_statement(subject, line)
+                        : excerpt_access(subject, line, NULL, cost->load_requests == 0 && cost->store_requests > 0);
     Finding *finding = add_finding(subject, finding_new(id, SEVERITY_NOTE, where.at, "%s", message));
     add_label(finding, where, "%s", label);
     return finding;

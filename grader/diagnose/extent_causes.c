@@ -19,9 +19,7 @@ Finding *blame_loop(const Survey *survey, FindingId id, const Guard *guard, cons
             where = guard->bound.kind == ATOM_CONSTANT ? condition : excerpt_loop_bound(condition);
     Finding *finding =
         add_error(survey->subject, id, where, "the loop over %s %s", say_coordinate(survey, &guard->subject), effect);
-    const char *rounds =
-        say_count(survey->subject,
-                  MAX(guard->limit + guard->subject.parts[0].step - 1, 0) / guard->subject.parts[0].step, "round");
+    const char *rounds = say_count(survey->subject, loop_rounds(guard), "round");
     add_label(finding, where, "this gives %s", rounds);
     add_label(finding, condition, "the loop's condition");
     finding_help(finding, span_find(where.code, where.span, "/") >= 0
@@ -164,7 +162,10 @@ static Finding *check_overshoot(const Survey *survey, const AccessSite *site, in
         return blame_offset(survey, site, side);
     if (coordinate->offset != 0 || (!is_global && !is_plain_counter(coordinate))) return NULL;
     if (is_global && survey_vouches_for(survey, site, coordinate, bound))
-        return site->has_layout || site->index.is_split ? blame_wrong_coordinate(survey, site, side, bound) : NULL;
+        return site->has_layout || (site->index.is_split && (side == COLUMN || !site->writes) &&
+                                    !FIND_ERROR(survey->subject, FINDING_COPY_SIZE))
+                   ? blame_wrong_coordinate(survey, site, side, bound)
+                   : NULL;
     if (!controls(survey, guard, site) && is_global && guard->subject.signature == coordinate->signature &&
         !guard->is_loop)
         return blame_missing_guard(survey, site, side);
@@ -176,9 +177,9 @@ static Finding *check_overshoot(const Survey *survey, const AccessSite *site, in
 // Too short
 
 // A comparison with a constant is about a tile, since a lab's sizes are not known when it is compiled.
-static bool walks_a_tile(const Guard *guard)
+static bool walks_a_tile(const AccessSite *site, const Guard *guard)
 {
-    return guard->bound.kind == ATOM_CONSTANT;
+    return guard->bound.kind == ATOM_CONSTANT && site->has_layout;
 }
 
 static Finding *blame_tight_guard(const Survey *survey, const AccessSite *site, int side, const Guard *guard,
@@ -243,26 +244,11 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
     return finding;
 }
 
-static bool is_used_in_tile(const Survey *survey, const Atom *atom)
-{
-    FOR_EACH_SITE (site, survey)
-        for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN && site->object->space == PTX_SHARED;
-             at++)
-            for (int i = 0; i < at->count; i++)
-                if (g_strcmp0(at->parts[i].atom.name, atom->name) == 0) return true;
-    return false;
-}
-
 static Finding *blame_fixed_tile(const Survey *survey, const AccessSite *site, int side, int64_t reach,
                                  const Guard *loop)
 {
     const Coordinate *coordinate = &site->index.at[side];
-    // A name for the bare position in the tile is right in itself, and serves the tile too.
-    const Atom *finest = &coordinate->parts[0].atom;
-    bool is_bare = coordinate->count == 1 && finest->named_by == coordinate->variable;
-    Excerpt where = is_bare && is_used_in_tile(survey, finest)
-                        ? excerpt_or_caller(survey, site, excerpt_site(survey, site))
-                        : excerpt_coordinate(survey, site, coordinate);
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_coordinate(survey, site, coordinate));
     Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
                                  "the %s of %s, %s, never depends on %s, so it stays below %s while %s",
                                  side_name(site, side), say_array(survey, site), say_coordinate(survey, coordinate),
@@ -284,8 +270,8 @@ static const Guard *find_ignored_loop(const Survey *survey, const AccessSite *si
         for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN; at++)
             for (int part = 0; part < at->count; part++)
                 is_used |= at->parts[part].atom.identity == guard->subject.parts[0].atom.identity;
-        if (!is_used && guard->is_loop && guard->holds && is_plain_counter(&guard->subject) && !walks_a_tile(guard) &&
-            controls(survey, guard, site))
+        if (!is_used && guard->is_loop && guard->holds && is_plain_counter(&guard->subject) &&
+            !walks_a_tile(site, guard) && controls(survey, guard, site))
             outermost = guard;
     }
     return outermost;
@@ -297,12 +283,11 @@ static Finding *check_reach(const Survey *survey, const AccessSite *site, int si
     int64_t reach = coordinate_reach(survey, site, coordinate);
     if (reach <= 0 || reach >= needed) return NULL;
     if (coordinate->depends & DEPENDS_ON_ANY_BLOCK) return blame_grid(survey, site, side, reach, needed);
-    if (!site->has_layout && !site->writes) return NULL;
 
     const Part *counter = coordinate_part(coordinate, ATOM_COUNTER);
     const Guard *own_loop = counter ? index_loop_of(&site->index, counter) : NULL,
                 *ignored = find_ignored_loop(survey, site);
-    if (own_loop && !ignored && !walks_a_tile(own_loop))
+    if (own_loop && !ignored && !walks_a_tile(site, own_loop))
         return blame_loop(survey, FINDING_WRONG_RESULT, own_loop,
                           say(survey->subject, "ends when %s has reached %s, but %s",
                               say_coordinate(survey, coordinate), say_number(survey->subject, reach - 1),
@@ -320,36 +305,45 @@ static Finding *check_reach(const Survey *survey, const AccessSite *site, int si
     return coordinate->count && site->has_layout ? blame_fixed_tile(survey, site, side, reach, NULL) : NULL;
 }
 
-static Finding *check_shortfall(const Survey *survey, const AccessSite *site, int side)
+// With no lab, a buffer may be larger than its data. What is needed is known only from the kernel's own guard, from
+// gaps in the results, or from a failing program's matrix that is not read to its end.
+static Finding *check_program_shortfall(const Survey *survey, const AccessSite *site, int side, const Guard *guard,
+                                        int64_t bound)
 {
     const Subject *subject = survey->subject;
+    const Coordinate *coordinate = &site->index.at[side];
+    int64_t extent = site->extent[side];
+    bool has_gaps = site->writes && object_has_gaps(subject->run, site->object->id), failed = subject_failed(subject);
+    bool is_matrix_input =
+        failed && !site->writes && site->index.is_split && object_has_unread_bytes(subject->run, site->object->id);
+    if (guard && failed && (has_gaps || is_matrix_input) && bound < extent && coordinate->offset == 0 &&
+        coordinate_reach(survey, site, coordinate) >= bound) {
+        bool is_swapped = site->index.is_split && bound == site->extent[!side];
+        if (is_swapped || (bound == extent - 1 && guard->bound.value != bound))
+            return blame_tight_guard(survey, site, side, guard, bound);
+    }
+    bool is_by_thread = coordinate->depends & 7 * DEPENDS_ON_THREAD;
+    bool is_needed = guard && site->writes ? has_gaps || failed
+                                           : is_matrix_input || (has_gaps && failed && is_by_thread) ||
+                                                 (guard && failed && coordinate->depends & DEPENDS_ON_ANY_BLOCK &&
+                                                  object_has_unread_bytes(subject->run, site->object->id));
+    if (!site->writes && evidence_find(subject->run->evidence, EVIDENCE_OUT_OF_BOUNDS)) return NULL;
+    if (!is_needed || (subject->run->launch_count > 1 && !has_gaps && coordinate->offset)) return NULL;
+    return check_reach(survey, site, side, guard ? MIN(bound, extent) : extent);
+}
+
+static Finding *check_shortfall(const Survey *survey, const AccessSite *site, int side)
+{
     const Coordinate *coordinate = &site->index.at[side];
     int64_t bound = 0;
     const Guard *guard = index_guard(survey, &site->index, coordinate, &bound);
     if (guard && !controls(survey, guard, site)) guard = NULL;
-    if (!site->has_layout) {
-        // A buffer may be larger than its data, so only the kernel's own guard or a gap in the results says what is
-        // needed.
-        bool has_gaps = object_has_gaps(subject->run, site->object->id);
-        if (guard && has_gaps && site->writes && subject_failed(subject) && site->index.is_split &&
-            bound < site->extent[side] && coordinate_reach(survey, site, coordinate) >= site->extent[side] &&
-            bound == site->extent[!side])
-            return blame_tight_guard(survey, site, side, guard, bound);
-        if (guard && has_gaps && site->writes && subject_failed(subject) && bound == site->extent[side] - 1 &&
-            guard->bound.value != bound)
-            return blame_tight_guard(survey, site, side, guard, bound);
-        bool is_by_thread = coordinate->depends & 7 * DEPENDS_ON_THREAD;
-        if (guard ? !has_gaps && !subject_failed(subject) : !has_gaps || !subject_failed(subject) || !is_by_thread)
-            return NULL;
-        if (!site->writes && evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_RESULT)) return NULL;
-        if (subject->run->launch_count > 1 && !has_gaps && coordinate->offset) return NULL;
-        return check_reach(survey, site, side, guard ? MIN(bound, site->extent[side]) : site->extent[side]);
-    }
-    if (!subject_failed(subject)) return NULL;
+    if (!site->has_layout) return check_program_shortfall(survey, site, side, guard, bound);
+    if (!subject_failed(survey->subject)) return NULL;
     if (guard && bound < site->extent[side] && coordinate->offset == 0) {
         if (survey_vouches_for(survey, site, coordinate, bound))
             return blame_wrong_coordinate(survey, site, side, bound);
-        if (!walks_a_tile(guard)) return blame_tight_guard(survey, site, side, guard, bound);
+        if (!walks_a_tile(site, guard)) return blame_tight_guard(survey, site, side, guard, bound);
     }
     return check_reach(survey, site, side, site->extent[side]);
 }

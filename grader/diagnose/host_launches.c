@@ -21,8 +21,8 @@ static Finding *explain_empty(const Subject *subject, const Evidence *evidence, 
         add_error(subject, FINDING_LAUNCH_INVALID, size, "the %s's %c size is 0, so `%s` never runs",
                   part == LAUNCH_PART_GRID ? "grid" : "block", "xyz"[axis], launch -> kernel -> source_name);
     add_label(finding, size, "this is 0");
-    if (part == LAUNCH_PART_GRID && dim3_volume(launch->block) == 0)
-        add_label(finding, excerpt_launch_size(subject, launch, LAUNCH_PART_BLOCK, axis), "the block has a 0 too");
+    if (dim3_along(launch->grid, axis) == 0 && dim3_along(launch->block, axis) == 0)
+        add_label(finding, excerpt_launch_size(subject, launch, !part, axis), "and so is this");
     if (span_find(size.code, size.span, "/") >= 0) {
         finding_note(finding, "dividing integers rounds down, so data smaller than one block gets no block at all");
         finding_help(finding, "round the number of blocks up, and let a guard in the kernel stop the spare threads");
@@ -109,6 +109,8 @@ static void explain_host_argument(const Subject *subject, const Evidence *eviden
     Excerpt argument = excerpt_kernel_argument(subject, launch, (int)evidence->offset);
     const char *name = say_quoted(subject, argument, "an argument");
     bool is_null = evidence->address == 0;
+    FOR_EACH_CALL (call, subject->run)
+        if (is_null && call->error && g_str_has_prefix(call->name, "cudaMalloc")) return;
     Finding *finding =
         add_error(subject, FINDING_HOST_POINTER, argument, "the kernel `%s` is given %s, which %s",
                   launch->kernel->source_name, name, is_null ? "is null" : "does not point to device memory");

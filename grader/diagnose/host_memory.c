@@ -218,12 +218,46 @@ static void explain_lost_print(const Subject *subject, const RuntimeCall *call)
 
 static void explain_invalid_call(const Subject *subject, const Evidence *evidence, const RuntimeCall *call)
 {
+    bool allocates = g_str_has_prefix(call->name, "cudaMalloc"), launches = call->kind == CALL_LAUNCH;
     Excerpt where = excerpt_call(subject, call, 0);
-    Finding *finding = add_error(subject, call->kind == CALL_LAUNCH ? FINDING_LAUNCH_INVALID : FINDING_CRASH, where,
-                                 "%s is refused with `%s`",
-                                 call->kind == CALL_LAUNCH ? "this launch" : say_call(subject, call), evidence->text);
+    Finding *finding =
+        add_error(subject,
+                  allocates  ? FINDING_HOST_POINTER
+                  : launches ? FINDING_LAUNCH_INVALID
+                             : FINDING_CRASH,
+                  where, "%s is refused with `%s`", launches ? "this launch" : say_call(subject, call), evidence->text);
     add_label(finding, where, "this fails");
-    finding_help(finding, "check each argument, and that any stream or event has been created and not yet destroyed");
+    finding_help(finding,
+                 allocates
+                     ? "an allocation needs the address of your pointer, as in `&d_a`, so that it can fill it in"
+                     : "check each argument, and that any stream or event has been created and not yet destroyed");
+}
+
+// A 2D copy that takes the rows of a pitched buffer, or of a lab's array, to be another distance apart than they are.
+static void explain_wrong_pitches(const Subject *subject)
+{
+    FOR_EACH_CALL (call, subject->run) {
+        for (ArgumentRole end = ARGUMENT_DESTINATION;
+             end <= ARGUMENT_SOURCE && call->kind == CALL_COPY && call->rows > 1; end++) {
+            const Pointer *pointer = end == ARGUMENT_SOURCE ? &call->from : &call->to;
+            const AllocationRecord *buffer = run_allocation(subject->run, pointer->object);
+            uint64_t given = end == ARGUMENT_SOURCE ? call->from_pitch : call->to_pitch,
+                     real = buffer ? buffer->pitch : 0;
+            if (subject->tried && pointer->argument >= 0)
+                real = subject->tried->data->arguments[pointer->argument].size /
+                       subject->tried->lab_case->shapes[pointer->argument].rows;
+            if (!real || given == real || !subject_failed(subject) || FIND_ERROR(subject, FINDING_COPY_SIZE)) continue;
+            Excerpt where = excerpt_argument(subject, call, end);
+            Finding *finding = add_error(subject, FINDING_COPY_SIZE, where,
+                                         "this copy takes the rows of %s to be %s apart, but they are %s apart",
+                                         say_quoted(subject, where, "an array"), say_count(subject, given, "byte"),
+                                         say_number(subject, real));
+            add_label(finding, where, "the pitch after this is not its own");
+            finding_help(
+                finding,
+                "give each pointer its own pitch, the distance between its rows; pitches and the width are in bytes");
+        }
+    }
 }
 
 static void explain_failed_call(const Subject *subject, const Evidence *evidence, const RuntimeCall *call)
@@ -256,6 +290,7 @@ static void explain_failed_call(const Subject *subject, const Evidence *evidence
 
 void explain_memory_calls(const Subject *subject)
 {
+    explain_wrong_pitches(subject);
     FOR_EACH_EVIDENCE (evidence, subject->run) {
         const RuntimeCall *call = subject_call(subject, evidence->call);
         switch (evidence->kind) {

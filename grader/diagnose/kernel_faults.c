@@ -250,9 +250,11 @@ static const PtxFunction *kernel_of(const Subject *subject, const Evidence *evid
 
 static void explain_overruns(const Subject *subject)
 {
-    Finding *cause = FIND_ERROR(subject, FINDING_HOST_POINTER, FINDING_USE_AFTER_FREE, FINDING_COPY_SIZE,
-                                FINDING_INDEX_FORMULA, FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_TIMEOUT);
-    if (!cause && subject->tried) cause = FIND_ERROR(subject, FINDING_GRID_TOO_SMALL);
+    if (evidence_find(subject->run->evidence, EVIDENCE_HOST_POINTER_ARGUMENT)) return;
+    Finding *cause =
+        FIND_ERROR(subject, FINDING_HOST_POINTER, FINDING_USE_AFTER_FREE, FINDING_COPY_SIZE, FINDING_INDEX_FORMULA,
+                   FINDING_GRID_TOO_SMALL, FINDING_BOUNDS_GUARD, FINDING_OUT_OF_BOUNDS, FINDING_TIMEOUT);
+
     if (!cause && evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_ADDRESS))
         cause = FIND_ERROR(subject, FINDING_UNINITIALIZED_READ);
     const Evidence *misaligned = evidence_find(subject->run->evidence, EVIDENCE_MISALIGNED);

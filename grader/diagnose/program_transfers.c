@@ -21,7 +21,8 @@ static void check_step_overrun(const Subject *subject, const LaunchRecord *launc
                   say_count(subject, step / element, "element"), say_number(subject, size / element),
                   say_host_object(subject, overrun->object.id));
     add_label(finding, where, "this steps too far");
-    finding_help(finding, "piece i starts after i whole pieces; adding to a pointer counts elements, not bytes");
+    finding_help(finding,
+                 "each launch should start one piece further on; adding to a pointer counts elements, not bytes");
 }
 
 static void check_argument_step(const Subject *subject, const PointerStep *pointer_step)
@@ -47,7 +48,9 @@ static void check_argument_step(const Subject *subject, const PointerStep *point
         add_label(finding, where, "the launches read almost the same data");
         finding_note(finding, "%s of the %s uploaded to %s are never read", say_number(subject, unread->amount),
                      say_count(subject, size, "byte"), say_host_object(subject, object));
-        finding_help(finding, "piece i starts after i whole pieces");
+        finding_help(
+            finding,
+            "each launch should start one whole piece further on: multiply the counter by the length of a piece");
     }
 }
 
@@ -61,8 +64,7 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
     const RuntimeCall *download = last_download(subject, evidence->object.id), *other = last_download(subject, 0);
     const LaunchRecord *launch = subject_launch(subject, evidence->launch);
     const char *name = say_host_object(subject, evidence->object.id);
-    if (download && download->error == 0 &&
-        evidence->lowest >= download->from.offset + (int64_t)bytes_moved(download)) {
+    if (download && download->error == 0 && evidence->lowest >= download->from.offset + (int64_t)download->size) {
         Excerpt where = excerpt_blamed_size(subject, download);
         Finding *finding = add_error(
             subject, FINDING_COPY_SIZE, where, "this copies back %s of %s, and leaves %s of computed results behind",

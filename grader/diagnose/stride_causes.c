@@ -103,22 +103,45 @@ static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool 
 {
     const Index *index = &site->index;
     Excerpt where = excerpt_or_caller(survey, site, excerpt_stride(survey, site));
-    Finding *finding =
-        is_transposed
-            ? add_error(survey->subject, FINDING_INDEX_FORMULA, where,
-                        "%s is indexed as if it were stored column by column, with %s as the row",
-                        say_array(survey, site), say_coordinate(survey, &index->at[ROW]))
-            : add_error(survey->subject, FINDING_INDEX_FORMULA, where,
-                        "this steps through %s by %s from row to row, but its rows are %s", say_array(survey, site),
-                        say_factor(survey, &index->stride), say_row_length(survey, site));
+    const Subject *subject = survey->subject;
+    const char *array = say_array(survey, site), *row = say_coordinate(survey, &index->at[ROW]),
+               *stride = say_factor(survey, &index->stride);
+    // With no lab to give the shape, this has two readings.
+    bool is_own_range = !site->has_layout && index->row_step == site->extent[ROW];
+    const char *message =
+        is_own_range ? say(subject, "%s is multiplied by %s, which is its own range, so this index does not fit %s",
+                           row, stride, array)
+        : is_transposed
+            ? say(subject, "%s is indexed as if it were stored column by column, with %s as the row", array, row)
+            : say(subject, "this steps through %s by %s from row to row, but its rows are %s", array, stride,
+                  say_row_length(survey, site));
+    Finding *finding = add_error(subject, FINDING_INDEX_FORMULA, where, "%s", message);
     add_label(finding, where, "used as the length of a row");
-    if (!site->has_layout && index->row_step == site->extent[ROW])
+    if (is_own_range)
         finding_note(
             finding,
-            "%s is multiplied by its own range: either that factor is the wrong side, or row and column are swapped",
-            say_coordinate(survey, &index->at[ROW]));
+            "the index that is added takes %s: either that is the length of a row, or row and column are swapped",
+            say_count(subject, site->extent[COLUMN], "value"));
     finding_help(finding, "a matrix is stored row after row, so an element is at its row times the number of columns "
                           "of that matrix, plus its column");
+    return finding;
+}
+
+// In `a[i][j]` the array's type sets the stride, and the source cannot get it wrong.
+static bool has_declared_rows(const Survey *survey, const AccessSite *site)
+{
+    return site->index.stride.kind == ATOM_CONSTANT && site->index.stride.value != site->index.row_step &&
+           span_find(excerpt_site(survey, site).code, excerpt_index(survey, site).span, "*") < 0;
+}
+
+static Finding *blame_pitch_in_bytes(const Survey *survey, const AccessSite *site)
+{
+    Excerpt where = excerpt_stride(survey, site);
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "%s is a pitch in bytes, but it is used to count elements of %s",
+                                 say_factor(survey, &site->index.stride), say_array(survey, site));
+    add_label(finding, where, "each step is %s times too long", say_number(survey->subject, site->element_size));
+    finding_help(finding, "step through the rows with a `char *`, or divide the pitch by the size of an element");
     return finding;
 }
 
@@ -128,8 +151,8 @@ static Finding *check_swapped(const Survey *survey, const AccessSite *site)
     const Coordinate *at = site->index.at;
     int64_t rows = coordinate_reach(survey, site, &at[ROW]),
             cols = coordinate_reach(survey, site, &at[COLUMN]) - at[COLUMN].offset, bound;
-    if (!site->refused.node || rows != site->index.row_step || cols <= 0 || cols >= rows ||
-        index_guard(survey, &site->index, &at[ROW], &bound) ||
+    if (!site->refused.node || has_declared_rows(survey, site) || rows != site->index.row_step || cols <= 0 ||
+        cols >= rows || index_guard(survey, &site->index, &at[ROW], &bound) ||
         (site->has_layout && (at[ROW].depends | at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK))
         return NULL;
     Excerpt where = excerpt_index(survey, site);
@@ -182,12 +205,13 @@ static Finding *check_exchanged(const Survey *survey, const AccessSite *site, in
 static Finding *check_stride(const Survey *survey, const AccessSite *site)
 {
     const Index *index = &site->index;
-    if (!site->has_shape) return NULL;
+    if (!site->has_shape || has_declared_rows(survey, site)) return NULL;
     int64_t rows = coordinate_bound(survey, site, ROW), cols = coordinate_bound(survey, site, COLUMN), bound;
     if (index->row_step == site->pitch) return check_exchanged(survey, site, rows, cols);
     const Guard *guard = index_guard(survey, index, &index->at[COLUMN], &bound);
     bool is_transposed = rows == site->extent[COLUMN] && cols == site->extent[ROW] && index->row_step == cols;
     bool is_pitched = site->pitch != site->extent[COLUMN];
+    if (is_pitched && index->row_step == site->pitch * site->element_size) return blame_pitch_in_bytes(survey, site);
     if (index->stride.kind == ATOM_PARAMETER && !serves_well(survey, &index->stride) &&
         (is_pitched || (guard && is_same_parameter(survey, &guard->bound, &index->stride)))) {
         // Arrays that are all read and written column by column can still give the right answer.
@@ -226,7 +250,9 @@ void explain_strides(const Survey *survey)
             bool is_alike =
                 other->index.is_split && other->index.row_step == site->index.row_step && other->pitch == site->pitch &&
                 other->index.at[ROW].signature == site->index.at[ROW].signature && other->object->space == PTX_GLOBAL;
-            if (is_alike && !other->is_explained) add_label(finding, excerpt_stride(survey, other), "the same here");
+            if (is_alike && !other->is_explained &&
+                !location_equal(excerpt_stride(survey, other).at, excerpt_stride(survey, site).at))
+                add_label(finding, excerpt_stride(survey, other), "the same here");
             other->is_explained |= is_alike || is_argument;
         }
     }

@@ -128,15 +128,21 @@ const Guard *index_guard(const Survey *survey, const Index *index, const Coordin
     return tightest;
 }
 
-const Guard *index_loop_of(const Index *index, const Part *part)
+const Guard *index_loop_of(const Index *index, const Part *counter)
 {
     for (guint i = 0; i < index->guards->len; i++) {
         const Guard *guard = &g_array_index(index->guards, Guard, i);
-        if (guard->is_loop && guard->subject.count == 1 && guard->subject.is_regular &&
-            guard->subject.parts[0].atom.identity == part->atom.identity)
+        const Part *own = coordinate_part(&guard->subject, ATOM_COUNTER);
+        if (guard->is_loop && guard->subject.is_regular && own && own->atom.identity == counter->atom.identity)
             return guard;
     }
     return NULL;
+}
+
+int64_t loop_rounds(const Guard *loop)
+{
+    const Part *counter = coordinate_part(&loop->subject, ATOM_COUNTER);
+    return divide_up(MAX(loop->limit, 0), counter && counter->step > 0 ? counter->step : 1);
 }
 
 int64_t part_extent(const Survey *survey, const AccessSite *site, const Part *part)
@@ -146,7 +152,7 @@ int64_t part_extent(const Survey *survey, const AccessSite *site, const Part *pa
     if (atom->kind == ATOM_BLOCK) return dim3_along(site->launch->grid, atom->which);
     if (atom->kind == ATOM_COUNTER) {
         const Guard *guard = index_loop_of(&site->index, part);
-        return guard ? MAX(divide_up(guard->limit, guard->subject.parts[0].step), 1) : 0;
+        return guard ? MAX(loop_rounds(guard), 1) : 0;
     }
     if (atom->kind != ATOM_QUOTIENT && atom->kind != ATOM_REMAINDER) return 0;
 

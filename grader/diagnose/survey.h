@@ -90,8 +90,10 @@ void coordinate_of_dividend(const Survey *survey, const Atom *atom, Coordinate *
 const Part *coordinate_part(const Coordinate *coordinate, AtomKind kind);
 // The tightest guard that holds on a coordinate, with the bound that it sets; or NULL.
 const Guard *index_guard(const Survey *survey, const Index *index, const Coordinate *coordinate, int64_t *bound);
-// The loop condition that tests one part alone, or NULL.
-const Guard *index_loop_of(const Index *index, const Part *part);
+// The condition of a counter's loop, or NULL.
+const Guard *index_loop_of(const Index *index, const Part *counter);
+// How often the first thread goes round.
+int64_t loop_rounds(const Guard *loop);
 // How many values a part takes, and one more than the most that a coordinate can be. Each is 0 if it is not known.
 int64_t part_extent(const Survey *survey, const AccessSite *site, const Part *part);
 int64_t coordinate_reach(const Survey *survey, const AccessSite *site, const Coordinate *coordinate);

@@ -212,8 +212,21 @@ Excerpt excerpt_variable(const Survey *survey, const Coordinate *coordinate)
     return coordinate_part(coordinate, ATOM_COUNTER) ? excerpt_definition(value) : value;
 }
 
+// A name for the bare position in a block is right in itself if it also indexes a tile, or goes into a longer sum.
+static bool is_sound_alias(const Survey *survey, const Coordinate *coordinate)
+{
+    const Atom *alias = &coordinate->parts[0].atom;
+    if (coordinate->count != 1 || !alias->name || alias->named_by != coordinate->variable) return false;
+    FOR_EACH_SITE (site, survey)
+        for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN; at++)
+            for (int i = 0; i < at->count && (at->count > 1 || site->object->space == PTX_SHARED); i++)
+                if (g_strcmp0(at->parts[i].atom.name, alias->name) == 0) return true;
+    return false;
+}
+
 Excerpt excerpt_coordinate(const Survey *survey, const AccessSite *site, const Coordinate *coordinate)
 {
+    if (is_sound_alias(survey, coordinate)) return excerpt_site(survey, site);
     Excerpt value = excerpt_variable(survey, coordinate);
     if (!span_is_empty(value.span)) return value;
     Location use = coordinate->count ? trace_node(survey->trace, coordinate->parts[0].atom.use)->at : site->at;

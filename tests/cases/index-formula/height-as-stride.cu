@@ -7,7 +7,7 @@ __global__ void bump(const int *in, int *out, int height, int width)
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < width && y < height)
-        out[y * height + x] = in[y * width + x] + 1; // error[index-formula]: by `height` (40) from row to row, but its rows are 72 long
+        out[y * height + x] = in[y * width + x] + 1; // error[index-formula]: multiplied by `height` (40)
 }
 
 int main()

@@ -7,7 +7,7 @@ __global__ void bump(const int *in, int *out, int height, int width)
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < width && y < height)
-        out[y * width + x] = in[y * height + x] + 1; // error[index-formula]: steps through `in` by `height`
+        out[y * width + x] = in[y * height + x] + 1; // error[index-formula]: does not fit `in`
 }
 
 int main()

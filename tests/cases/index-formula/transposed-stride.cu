@@ -7,7 +7,7 @@ __global__ void bump(const int *in, int *out, int height, int width)
     int x = blockIdx.x * blockDim.x + threadIdx.x;
     int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < width && y < height)
-        out[x * width + y] = in[y * width + x]; // error[index-formula]: steps through `out` by `width`
+        out[x * width + y] = in[y * width + x]; // error[index-formula]: multiplied by `width` (72), which is its own range
 }
 
 int main()
