@@ -4,7 +4,7 @@
 #include "device/process.h"
 #include "guest/protocol.h"
 
-enum { LINK_BUFFER_SIZE = 16384 };
+enum { LINK_BUFFER_SIZE = 65536 };
 
 typedef struct {
     Process *process; // NULL to read `next` up to `end`, and to drop what is sent

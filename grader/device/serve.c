@@ -6,6 +6,8 @@ typedef enum {
     FORM_CALL,
     // The same, but it is served after such a fault too.
     FORM_STEADY_CALL,
+    // The same, but with no answer.
+    FORM_QUEUED_CALL,
     // A question that the stand-in asks on the way. It is recorded only if it fails.
     FORM_QUESTION,
     FORM_NOTE,
@@ -47,6 +49,8 @@ static const struct {
     [OP_AWAIT_DEVICE] = {await_device, FORM_CALL, CALL_SYNCHRONIZE},
     [OP_RESET] = {serve_reset, FORM_STEADY_CALL, CALL_OTHER},
     [OP_LOCAL_CALL] = {serve_local_call, FORM_STEADY_CALL, CALL_OTHER},
+    [OP_CATCH_UP] = {serve_ready, FORM_QUESTION, CALL_OTHER},
+    [OP_QUEUED_LAUNCH] = {serve_launch, FORM_QUEUED_CALL, CALL_LAUNCH},
     [OP_SIGNAL] = {serve_signal, FORM_QUESTION, CALL_OTHER},
     [OP_READY] = {serve_ready, FORM_NOTE, CALL_OTHER},
     [OP_ERROR_FETCHED] = {serve_error_fetched, FORM_NOTE, CALL_OTHER},
@@ -148,14 +152,15 @@ static void serve_request(Device *device)
     Operation operation = device->request.operation;
     Form form = operations[operation].form;
     memset(device->answer, 0, sizeof device->answer);
-    if (form == FORM_CALL || form == FORM_STEADY_CALL) call_begin(device, operations[operation].kind, true);
+    if (form != FORM_QUESTION && form != FORM_NOTE) call_begin(device, operations[operation].kind, true);
     cudaError_t error = form == FORM_CALL ? device->sticky_error : cudaSuccess;
     if (!error) error = operations[operation].serve(device);
     if (device->call >= 0) error = call_end(device, error);
-    if (form == FORM_NOTE || device->has_ended) return;
+    if (form == FORM_NOTE || form == FORM_QUEUED_CALL || device->has_ended) return;
 
     if (operation != OP_SIGNAL) mirror_guard_all(device);
-    Command done = {.kind = COMMAND_DONE, .error = error};
+    bool is_calm = !device->sticky_error && !device->mirrored->len && !device->options->failing_site;
+    Command done = {.kind = COMMAND_DONE, .is_calm = is_calm, .error = error};
     memcpy(done.values, device->answer, sizeof done.values);
     link_send(&device->link, &done, sizeof done);
 }

@@ -11,13 +11,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BUFFER_SIZE = 16384, STATUS_GRADER_GONE = 125 };
+enum { BUFFER_SIZE = 65536, STATUS_GRADER_GONE = 125 };
 
 static struct {
     size_t sending_size, received_start, received_end;
     char sending[BUFFER_SIZE], received[BUFFER_SIZE];
 } buffers;
 
+static bool is_calm;
 static Eagerness eagerness;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread volatile bool held;
@@ -25,6 +26,11 @@ static __thread volatile bool held;
 bool cugrade_channel_is_held(void)
 {
     return held;
+}
+
+bool cugrade_device_is_calm(void)
+{
+    return is_calm;
 }
 
 static void take_channel(void)
@@ -144,17 +150,22 @@ Command cugrade_ask(const Request *request, const void *payload)
         cugrade_receive(&command, sizeof command);
         obey(&command);
     } while (command.kind != COMMAND_DONE);
+    is_calm = command.is_calm;
     release_channel();
     errno = saved_errno;
     return command;
 }
 
-void cugrade_note(const Request *request)
+// The program never runs on while the device is at work, or what it had printed when it was stopped would vary.
+void cugrade_note(const Request *request, const void *payload)
 {
     if (held) return;
     take_channel();
     cugrade_send(request, sizeof *request);
+    cugrade_send(payload, request->payload_size);
+    bool is_full = buffers.sending_size > BUFFER_SIZE - 2 * NOTE_LIMIT;
     release_channel();
+    if (is_full) cugrade_ask(&(Request){.operation = OP_CATCH_UP, .has_threads = request->has_threads}, NULL);
 }
 
 void cugrade_finish(Operation operation, int code, void (*send_rest)(void))

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+// The most bytes in a note, with its payload.
+enum { NOTE_LIMIT = 2048 };
+
 // What the grader said at the start; all zeros until then.
 extern Greeting cugrade_greeting;
 extern ArgumentHeader cugrade_argument_headers[ARGUMENT_LIMIT];
@@ -17,8 +20,10 @@ extern __thread volatile bool cugrade_is_allocating;
 
 // Sends a call and its payload, does what the device asks, and returns its answer. Any thread may call these.
 Command cugrade_ask(const Request *request, const void *payload);
-// Queues a note, which leaves with the next call.
-void cugrade_note(const Request *request);
+// Queues a note and its payload, which leave with the next call.
+void cugrade_note(const Request *request, const void *payload);
+// Command.is_calm of the latest answer.
+bool cugrade_device_is_calm(void);
 // Sends the last note, and then ends the process. `send_rest`, if not NULL, adds to the note by cugrade_send().
 _Noreturn void cugrade_finish(Operation operation, int code, void (*send_rest)(void));
 

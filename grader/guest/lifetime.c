@@ -197,6 +197,6 @@ __attribute__((constructor(101))) static void start(void)
     is_main_thread = true;
     catch_signals();
     on_exit(on_program_exit, NULL);
-    cugrade_note(&(Request){.operation = OP_READY});
+    cugrade_note(&(Request){.operation = OP_READY}, NULL);
     receive_greeting();
 }

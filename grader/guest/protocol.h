@@ -56,11 +56,14 @@ typedef enum {
     OP_RESET,
     OP_LOCAL_CALL, // values: the cudaError_t of a call that the stand-in carried out itself
 
+    OP_CATCH_UP, // asks only that the notes before it be served
+
     // The program was interrupted. An answer means that it may go on.
     OP_SIGNAL, // signal
 
     // Notes, which have no answer.
     OP_READY,
+    OP_QUEUED_LAUNCH, // an OP_LAUNCH that is sure to succeed
     OP_ERROR_FETCHED, // values: what cudaGetLastError() or cudaPeekAtLastError() gave
     OP_ERROR_NAMED,   // values: the error whose name or text was asked for
     OP_HEAP_FULL,     // values: the bytes asked for
@@ -136,7 +139,8 @@ typedef enum {
 } CommandKind;
 
 typedef struct {
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t is_calm; // until the next answer, a launch shaped like one that succeeded will succeed, and may be queued
     int32_t error;
     uint64_t values[4];
 } Command;

@@ -167,7 +167,7 @@ SCENARIO(barriers_that_hardware_forgives) // kernel evidence
 __global__ void divide(int *results, int a, int b)
 {
     results[0] = a / b;
-    results[1] = a % b;
+    results[1] = a % b; // what this gives on a GPU depends on the optimiser
 }
 
 SCENARIO(division_by_zero) // kernel evidence
@@ -178,7 +178,6 @@ SCENARIO(division_by_zero) // kernel evidence
     expect_after_launch(0, 0);
     OK(cudaMemcpy(h, d, sizeof h, cudaMemcpyDeviceToHost));
     EXPECT(h[0], -1);
-    EXPECT(h[1], 7);
 }
 
 SCENARIO(invalid_launch_then_a_valid_one)
@@ -204,6 +203,23 @@ SCENARIO(trapped) // kernel evidence
     OK(cudaDeviceReset());
     nothing<<<1, 1>>>();
     expect_after_launch(0, 0);
+}
+
+SCENARIO(repeated_launches_keep_their_order_and_errors) // kernel evidence
+{
+    DeviceArray<int> d(2);
+    int h = 0;
+    fill<<<1, 1>>>(d, 0);
+    for (int i = 0; i < 1000; i++) {
+        add_one<<<1, 1>>>(d, d);
+        OK(cudaGetLastError());
+    }
+    OK(cudaMemcpy(&h, d, 4, cudaMemcpyDeviceToHost));
+    EXPECT(h, 1000);
+    for (int byte = 0; byte < 2; byte++) store_at<<<1, 1>>>(d, byte);
+    expect_after_launch(0, 716);
+    store_at<<<1, 1>>>(d, 0);
+    EXPECT(cudaGetLastError(), 716);
 }
 
 SCENARIO(error_texts)

@@ -27,7 +27,7 @@ void cugrade_simple_note(Operation operation, const char *name, uint64_t value)
 {
     Request request = cugrade_request(operation, name);
     request.as.values[0] = value;
-    cugrade_note(&request);
+    cugrade_note(&request, NULL);
 }
 
 cudaError_t cudaPeekAtLastError(void)

@@ -18,12 +18,19 @@ void __cudaRegisterFunction(void **handle, const void *stub, char *address, cons
 void __cudaRegisterVar(void **handle, char *shadow, char *address, const char *name);
 void __cudaRegisterManagedVar(void **handle, void **pointer, char *address, const char *name);
 
+typedef struct {
+    dim3 grid, block;
+    size_t shared;
+} Shape;
+
 typedef struct Registered {
     struct Registered *next;
     const void *host; // the kernel's stub, or the variable's shadow
     const char *name;
     bool is_kernel;
     uint64_t *description; // a kernel's number, its count of parameters, and their sizes; NULL until first use
+    bool has_launched;
+    Shape launched; // of its latest launch that succeeded
 } Registered;
 
 typedef struct {
@@ -74,13 +81,12 @@ Command cugrade_find_symbol(const char *name, const void *shadow)
     return find(OP_FIND_SYMBOL, name, lookup(shadow, false), shadow, false);
 }
 
-// Gives Registered.description.
-static cudaError_t describe_kernel(const char *call, const void *kernel, const uint64_t **description)
+// Gives the Registered.description of a kernel's entry, which may be NULL.
+static cudaError_t describe_kernel(const char *call, Registered *entry, const uint64_t **description)
 {
-    Registered *entry = lookup(kernel, true);
     *description = entry ? __atomic_load_n(&entry->description, __ATOMIC_ACQUIRE) : NULL;
     if (*description) return cudaSuccess;
-    Command found = find(OP_FIND_KERNEL, call, entry, kernel, false);
+    Command found = find(OP_FIND_KERNEL, call, entry, NULL, false);
     if (found.error || !entry) return found.error ? found.error : cudaErrorInvalidDeviceFunction;
     uint64_t *made = calloc(2 + found.values[1], sizeof *made);
     if (!made) return cudaErrorMemoryAllocation;
@@ -92,13 +98,31 @@ static cudaError_t describe_kernel(const char *call, const void *kernel, const u
     return cudaSuccess;
 }
 
+// A launch whose answer is known need not wait for it, which makes a loop of small launches several times faster.
+static cudaError_t send_launch(Registered *entry, Shape shape, Request *request, const void *payload)
+{
+    if (request->has_threads) return cugrade_runtime_call(request, payload).error;
+    bool is_repeat = entry->has_launched && memcmp(&shape, &entry->launched, sizeof shape) == 0;
+    if (is_repeat && cugrade_device_is_calm() && !request->as.launch.stream &&
+        sizeof *request + request->payload_size <= NOTE_LIMIT) {
+        request->operation = OP_QUEUED_LAUNCH;
+        cugrade_note(request, payload);
+        return cudaSuccess;
+    }
+    cudaError_t error = cugrade_runtime_call(request, payload).error;
+    entry->has_launched = error == cudaSuccess;
+    entry->launched = shape;
+    return error;
+}
+
 cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
                              cudaStream_t stream)
 {
     const Configuration *configuration = popped;
     popped = NULL;
     const uint64_t *description;
-    cudaError_t error = describe_kernel(__func__, kernel, &description);
+    Registered *entry = lookup(kernel, true);
+    cudaError_t error = describe_kernel(__func__, entry, &description);
     if (error) return error;
     Request request = cugrade_request(OP_LAUNCH, __func__);
     if (configuration) memcpy(request.frames, configuration->frames, sizeof request.frames);
@@ -115,13 +139,15 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
         memcpy(next, arguments[i], sizes[i]);
         next += padded_argument_size(sizes[i]);
     }
-    return cugrade_runtime_call(&request, payload).error;
+    return send_launch(entry, (Shape){grid, block, shared}, &request, payload);
 }
 
 static Command kernel_call(Operation operation, const char *name, const void *kernel, uint64_t value)
 {
     const uint64_t *description;
-    cudaError_t error = describe_kernel(name, kernel, &description);
+    Registered *entry = lookup(kernel, true);
+    if (entry && operation == OP_ALLOW_SHARED) entry->has_launched = false;
+    cudaError_t error = describe_kernel(name, entry, &description);
     return error ? (Command){.error = error} : cugrade_simple_call(operation, name, description[0], value);
 }
 
