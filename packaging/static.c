@@ -1,9 +1,11 @@
 // For the static build alone. glibc loads character sets and user databases from the host's own libraries, which on
 // another distribution are absent or do not match. The linker's --wrap sends those calls here instead.
+#include <errno.h>
 #include <glib.h>
 #include <pwd.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { ASCII_SIZE = 128 };
 
@@ -98,18 +100,23 @@ char *__wrap_g_convert(const char *text, gssize size, const char *to, const char
     return g_string_free(converted, !valid);
 }
 
-// GLib looks the user up only when HOME is not set.
-int __wrap_getpwuid_r(G_GNUC_UNUSED uid_t user, G_GNUC_UNUSED struct passwd *entry, G_GNUC_UNUSED char *buffer,
+// GLib looks the user up only when HOME is not set: by name, and failing that by id. Only local accounts are found.
+int __wrap_getpwuid_r(uid_t user, struct passwd *entry, char *buffer, size_t size, struct passwd **found)
+{
+    *found = NULL;
+    FILE *accounts = fopen("/etc/passwd", "re");
+    if (!accounts) return 0;
+    int failure;
+    while ((failure = fgetpwent_r(accounts, entry, buffer, size, found)) == 0 && entry->pw_uid != user) continue;
+    fclose(accounts);
+    return failure == ENOENT ? 0 : failure;
+}
+
+int __wrap_getpwnam_r(G_GNUC_UNUSED const char *name, G_GNUC_UNUSED struct passwd *entry, G_GNUC_UNUSED char *buffer,
                       G_GNUC_UNUSED size_t size, struct passwd **found)
 {
     *found = NULL;
     return 0;
-}
-
-int __wrap_getpwnam_r(G_GNUC_UNUSED const char *name, struct passwd *entry, char *buffer, size_t size,
-                      struct passwd **found)
-{
-    return __wrap_getpwuid_r(0, entry, buffer, size, found);
 }
 
 struct passwd *__wrap_getpwuid(G_GNUC_UNUSED uid_t user)

@@ -64,7 +64,7 @@ static bool report_data(void)
 static void report_sandbox(void)
 {
     static const char *const remedies[] = {
-        [CONFINEMENT_LANDLOCK] = "It needs Linux 5.13 or later, with Landlock enabled.",
+        [CONFINEMENT_LANDLOCK] = "It needs Linux 5.13 or later, with Landlock enabled, and cugrade on a Linux disk.",
         [CONFINEMENT_BUBBLEWRAP] = "It needs the package bubblewrap, and user namespaces.",
         [CONFINEMENT_USER] = "A separate user for each job needs root.",
     };

@@ -3,12 +3,14 @@
 #include "sandbox/sandbox.h"
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "sandbox/spawn.h"
 #include "sandbox/watch.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,13 +68,24 @@ static bool keeps_from(Confinement confinement, const char *granted, const char 
     return run_probe(confinement, "true <\"$1\" && ! true <\"$2\"", granted, other) == 0;
 }
 
+// Landlock cannot grant files on some file systems, such as WSL2's Windows drives, and compilers need ours.
+static bool grants_own_files(Confinement confinement, const char *outside)
+{
+    struct stat own, scratch;
+    if (confinement != CONFINEMENT_LANDLOCK || stat(paths_program(), &own) != 0 || stat(outside, &scratch) != 0)
+        return true;
+    return own.st_dev == scratch.st_dev || access(paths_program(), R_OK) != 0 ||
+           keeps_from(confinement, paths_program(), outside);
+}
+
 bool confinement_works(Confinement confinement)
 {
     if (confinement == CONFINEMENT_NONE) return true;
     if (confinement == CONFINEMENT_USER && geteuid() != 0) return false;
     g_autofree char *inside = g_dir_make_tmp("cugrade-probe-XXXXXX", NULL);
     g_autofree char *outside = g_dir_make_tmp("cugrade-probe-XXXXXX", NULL);
-    bool works = inside && outside && keeps_from(confinement, inside, outside);
+    bool works =
+        inside && outside && keeps_from(confinement, inside, outside) && grants_own_files(confinement, outside);
     if (inside) rmdir(inside);
     if (outside) rmdir(outside);
     return works;

@@ -1,7 +1,10 @@
-// The static build's character conversion gives what the system's does.
+// The static build's character conversion and user look-up give what the system's do.
 #include "support/suite.h"
 
+#include <pwd.h>
+
 __typeof__(g_convert) __wrap_g_convert;
+__typeof__(getpwuid_r) __wrap_getpwuid_r;
 
 static const char *const encodings[] = {"UTF-16LE", "UTF-16BE", "WINDOWS-1252", "CP437"};
 
@@ -39,7 +42,19 @@ START_TEST(random_bytes_convert_alike)
 }
 END_TEST
 
+START_TEST(local_accounts_are_found)
+{
+    struct passwd entry, *found;
+    char buffer[4096];
+    ck_assert_int_eq(__wrap_getpwuid_r(0, &entry, buffer, sizeof buffer, &found), 0);
+    ck_assert_str_eq(found->pw_dir, getpwuid(0)->pw_dir);
+    ck_assert_int_eq(__wrap_getpwuid_r(123456789, &entry, buffer, sizeof buffer, &found), 0);
+    ck_assert_ptr_null(found);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, local_accounts_are_found);
     tcase_add_loop_test(tests, random_bytes_convert_alike, 0, G_N_ELEMENTS(encodings));
 }
