@@ -149,7 +149,7 @@ static int verify_lab(const Options *options, GError **error)
              lab->id);
         return EXIT_USAGE;
     }
-    say("ok       lab.yaml has %d cases, and the reference answers them", lab->case_count);
+    say("ok       lab.yaml is valid, and the reference answers every case");
     int stub = verify_file(lab, options, false, error);
     int solution = *error ? EXIT_USAGE : verify_file(lab, options, true, error);
     return solution ? solution : verify_sizes(lab, options, error) | stub;

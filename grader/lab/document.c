@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { NESTING_LIMIT = 32 };
+
 struct Document {
     char *path;
     yaml_document_t yaml;
@@ -54,13 +56,37 @@ static void refuse_second_document(yaml_parser_t *parser, Document *document, co
     yaml_document_delete(&second);
 }
 
+static void start_parser(yaml_parser_t *parser, const char *text)
+{
+    yaml_parser_initialize(parser);
+    yaml_parser_set_input_string(parser, (const unsigned char *)text, strlen(text));
+}
+
+// libyaml's time grows with the square of the depth.
+static bool check_nesting(const char *path, const char *text, GError **error)
+{
+    yaml_parser_t parser;
+    start_parser(&parser, text);
+    int depth = 0;
+    size_t line = 0;
+    for (yaml_event_t event;
+         depth <= NESTING_LIMIT && yaml_parser_parse(&parser, &event) && event.type != YAML_NO_EVENT;) {
+        depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
+        depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
+        line = event.start_mark.line + 1;
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    return depth <= NESTING_LIMIT || fail(error, "%s:%zu: this is nested more than %d deep", path, line, NESTING_LIMIT);
+}
+
 Document *document_parse(const char *path, const char *text, GError **error)
 {
+    if (!check_nesting(path, text, error)) return NULL;
     g_autoptr(Document) document = g_new(Document, 1);
     *document = (Document){.path = g_strdup(path), .keys = g_string_chunk_new(1024)};
     yaml_parser_t parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
+    start_parser(&parser, text);
     GError *problem = NULL;
     if (yaml_parser_load(&parser, &document->yaml))
         refuse_second_document(&parser, document, text, &problem);

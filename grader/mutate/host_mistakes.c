@@ -137,11 +137,13 @@ void mistake_device_pointer(Editor *editor, int token)
 {
     const Code *code = editor->code;
     if (!token_is(code, token, "cudaMemcpy") || !is_download(editor, token)) return;
-    edit_replace(editor, syntax_statement(code, token),
-                 "for (size_t at = 0; at < (%s) / sizeof(*(%s)); at++) (%s)[at] = (%s)[at]",
-                 quote(editor, syntax_argument(code, token + 1, 2)), quote(editor, syntax_argument(code, token + 1, 1)),
-                 quote(editor, syntax_argument(code, token + 1, 0)),
-                 quote(editor, syntax_argument(code, token + 1, 1)));
+    const char *to = quote(editor, syntax_argument(code, token + 1, 0));
+    const char *from = quote(editor, syntax_argument(code, token + 1, 1));
+    const char *bytes = quote(editor, syntax_argument(code, token + 1, 2));
+    Span copy = syntax_statement(code, token);
+    edit_replace(editor, copy, "memcpy(%s, %s, %s)", to, from, bytes);
+    edit_replace(editor, copy, "for (size_t at = 0; at < %s / sizeof *(%s); at++) (%s)[at] = (%s)[at]", bytes, from, to,
+                 from);
 }
 
 static bool launch_loop_at(const Editor *editor, int keyword, CountingLoop *loop)

@@ -94,6 +94,7 @@ static const char *const mistakes[][3] = {
     {"  out: [1, n]\n", "", "lab.yaml:4: `shapes.out`: this is missing"},
     {"a: [1, n]", "a: [n]", "lab.yaml:5: `shapes.a`: a shape is [rows, columns]"},
     {"  a: [1, n]", "\ta: [1, n]", "indent with spaces, not tabs"},
+    {"work: n", "work: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[n", "lab.yaml:7: this is nested more than 32 deep"},
     {"title: ", "title:\u00a0", "non-breaking space"},
     {"version", "```yaml\nversion", "lab.yaml:1: this is not valid YAML"},
     {"{n: 40}", "{n: 0}", "lab.yaml:10: `cases.sizes`: `a` would be 1 x 0"},
