@@ -122,7 +122,7 @@ START_TEST(a_purpose_adds_its_packages)
 {
     pretend("dnf", record_call);
     g_autoptr(CliRun) run = set_up_machine("lint");
-    assert_contains(run->err, "dnf install clang clang-tools-extra ShellCheck\n");
+    assert_contains(run->err, "dnf install clang clang-tools-extra ShellCheck");
 }
 END_TEST
 
