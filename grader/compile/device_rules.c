@@ -31,8 +31,8 @@ static void walk_from(Reach *reach, int kernel)
         const PtxFunction *function = &reach->module->functions[g_array_index(pending, int, next)];
         for (int i = 0; i < function->instruction_count; i++) {
             const PtxInstruction *instruction = &function->instructions[i];
-            for (const PtxOperand *source = instruction->sources;
-                 source != instruction->sources + instruction->source_count; source++) {
+            for (int j = 0; j < instruction->source_count; j++) {
+                const PtxOperand *source = &instruction->sources[j];
                 if (source->kind == PTX_SYMBOL) count_symbol(reach, source->index);
                 if (source->kind != PTX_FUNCTION || reach->function_seen[source->index]) continue;
                 reach->function_seen[source->index] = true;

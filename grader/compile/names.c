@@ -69,7 +69,7 @@ static const NameGroup LACKING_NAMES[] = {
      "barrier_arrive barrier_wait block_tile_memory",
      "this part of cooperative groups"},
     {"__nv_bfloat16* __nv_fp8*", "bfloat16 and narrower floating-point types"},
-    {"__v*2 __v*4 __vi* __dp4a __dp2a* __reduce_*_sync __pipeline_* __fns __brkpt __prof_trigger __isGlobal __isShared "
+    {"__v*2 __v*4 __vi* __dp2a* __reduce_*_sync __pipeline_* __fns __brkpt __prof_trigger __isGlobal __isShared "
      "__isConstant "
      "__isLocal __cvta_* __ldlu __ldcv __stwb __stwt __nv_* __maxnreg__ cyl_bessel_i* rnorm4d* remquo* scalbln*",
      "this device intrinsic"},

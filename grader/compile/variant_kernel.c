@@ -42,8 +42,8 @@ static const PtxFunction *find_in_copy(const Program *variants, int copy, const 
     g_autofree char *wanted = outline(original, &found);
     for (guint i = 0; i < variants->modules->len; i++) {
         *module = variants->modules->pdata[i];
-        for (const PtxFunction *kernel = (*module)->functions;
-             kernel != (*module)->functions + (*module)->function_count; kernel++) {
+        for (int j = 0; j < (*module)->function_count; j++) {
+            const PtxFunction *kernel = &(*module)->functions[j];
             if (!kernel->is_kernel) continue;
             found = NO_VARIANT;
             g_autofree char *own = outline(kernel->name, &found);

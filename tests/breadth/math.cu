@@ -35,6 +35,7 @@ __global__ void intrinsics(int twelve, float tenth)
     EXPECT(__mul24(twelve, -3) == -36 && __umulhi(twelve, 1U << 31) == 6 && __sad(twelve, 20, 1) == 9);
     EXPECT(__byte_perm(0x33221100, 0x77665544, 0x7310 + twelve - 12) == 0x77331100);
     EXPECT(__funnelshift_l(0x80000000, 1, twelve) == 0x1800 && __hadd(twelve, 3) == 7);
+    EXPECT(__dp4a(0x01FF0200 + twelve, 0x02030405, 1) == 68);
     EXPECT(__float_as_int(tenth) == 0x3DCCCCCD && __int_as_float(0x3DCCCCCD) == tenth);
     EXPECT(__longlong_as_double(__double_as_longlong(tenth)) == tenth && __saturatef(twelve) == 1);
     EXPECT(__float2int_ru(tenth) == 1 && __float2int_rd(-tenth) == -1 && __float2uint_rn(twelve + tenth) == 12);
