@@ -5,7 +5,8 @@ static void absence(Observer *self, const Moment *now, const Absence *absent)
 {
     static const EvidenceKind kinds[] = {[ABSENCE_RETURNED] = EVIDENCE_EARLY_RETURN,
                                          [ABSENCE_SKIPPED] = EVIDENCE_BARRIER_SKIPPED,
-                                         [ABSENCE_SKIPPED_WARP] = EVIDENCE_WARP_SYNC_SKIPPED};
+                                         [ABSENCE_SKIPPED_WARP] = EVIDENCE_WARP_SYNC_SKIPPED,
+                                         [ABSENCE_FROM_OWN_MASK] = EVIDENCE_MASK_WITHOUT_SELF};
     Evidence evidence = check_evidence(kinds[absent->kind], now, absent->place, absent->lane, ACCESS_READ);
     evidence.other = check_site(now, absent->absent_place, absent->absent_lane, ACCESS_READ);
     evidence.amount = absent->present;

@@ -1,8 +1,9 @@
 // What each source line would cost a GPU: sectors of global memory, shared-memory bank conflicts and divergent warps.
 #include "checks/check.h"
 
-// Counting costs several times the access itself, so a sample takes each instruction's first few executions.
-enum { SAMPLED_EXECUTIONS = 24, TALLY_COUNT = 256, SECTOR_BYTES = 32, BANKS = 32 };
+// Counting costs several times the access itself, so a sample takes each instruction's first few executions in a
+// launch, until its line has enough.
+enum { SAMPLED_EXECUTIONS = 24, SAMPLED_REQUESTS = 8192, TALLY_COUNT = 256, SECTOR_BYTES = 32, BANKS = 32 };
 
 typedef struct {
     const Place *place;
@@ -27,11 +28,13 @@ static LineCost *cost_at(Costs *costs, const Place *place)
             tally->line++;
         if (tally->line == lines->len) g_array_append_val(lines, (LineCost){.at = place->at});
     }
-    if (!costs->check.output->exact_costs) {
-        if (tally->executions == SAMPLED_EXECUTIONS) return NULL;
-        tally->executions++;
-    }
-    return &g_array_index(lines, LineCost, tally->line);
+    LineCost *cost = &g_array_index(lines, LineCost, tally->line);
+    if (costs->check.output->exact_costs) return cost;
+    if (tally->executions == SAMPLED_EXECUTIONS) return NULL;
+    bool has_enough =
+        cost->load_requests + cost->store_requests + cost->shared_requests + cost->branches > SAMPLED_REQUESTS;
+    tally->executions = has_enough ? SAMPLED_EXECUTIONS : tally->executions + 1;
+    return has_enough ? NULL : cost;
 }
 
 // Collects the different values of offset / unit among some lanes of a warp, and returns how many there are.

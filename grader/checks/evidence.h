@@ -14,10 +14,12 @@ typedef enum {
     EVIDENCE_SAME_VALUE_RACE,   // two unordered writes of one value; harmless in itself
     EVIDENCE_BARRIER_SKIPPED,   // `site` waits; `other` went round it, or waits at other.at; `amount` threads came
     EVIDENCE_WARP_SYNC_SKIPPED, // the same for __syncwarp, a shuffle or a vote whose mask names `other`
+    EVIDENCE_MASK_WITHOUT_SELF, // `site` takes part in one of those, although its own mask leaves it out
     EVIDENCE_EARLY_RETURN,      // `site` waits at a barrier; `other` had returned at other.at; harmless in itself
     EVIDENCE_UNDEFINED_ADDRESS, // `origin` says where the value came from
     EVIDENCE_UNDEFINED_BRANCH,
     EVIDENCE_UNDEFINED_PRINT,
+    EVIDENCE_UNDEFINED_STORED, // to global memory, from never-written global memory; harmless in itself
     EVIDENCE_ENDLESS_LOOP,
     EVIDENCE_PARTIAL_LAUNCH, // only `amount` of `limit` blocks ran
     EVIDENCE_TRAP,

@@ -230,7 +230,9 @@ static void check_granule(const Visit *visit, size_t granule, Stamp stamp)
         bool conflicts = kind == ACCESS_WRITE || kind != stamp_kind(earlier);
         if (!ordered && conflicts) report(visit, earlier, stamp);
         bool both_write = kind == ACCESS_WRITE && stamp_kind(earlier) == ACCESS_WRITE;
-        if (!(ordered && covers(kind, stamp_kind(earlier))) && !(both_write && count)) kept[count++] = earlier;
+        bool is_spare = count && (both_write || (kept[0] < visit->block && !visit->races->order.acquired &&
+                                                 stamp_kind(kept[0]) == stamp_kind(earlier)));
+        if (!(ordered && covers(kind, stamp_kind(earlier))) && !is_spare) kept[count++] = earlier;
     }
     if (!adds_nothing(visit, kept, count, stamp))
         kept[count < STAMP_SLOTS ? count++ : least_needed(kept, count)] = stamp;
@@ -238,6 +240,13 @@ static void check_granule(const Visit *visit, size_t granule, Stamp stamp)
         if (!history->slots[slot]) history->slots[slot] = new_slot(visit->access->object, history->shift);
         history->slots[slot][granule] = kept[slot] | (slot + 1 < count);
     }
+}
+
+// Whether a granule's only stamp is of this kind, which is not a write, and from an earlier block.
+static bool is_represented(Stamp only, AccessKind kind, Stamp oldest, Stamp earlier_blocks)
+{
+    return !(only & STAMP_MORE) && only >= oldest && only < earlier_blocks && kind != ACCESS_WRITE &&
+           stamp_kind(only) == kind;
 }
 
 static void check_lanes(const Visit *visit, Stamp base)
@@ -248,6 +257,7 @@ static void check_lanes(const Visit *visit, Stamp base)
     const Stamp oldest = visit->oldest, clock_and_lane = ~(((Stamp)1 << CLOCK_SHIFT) - (1 << KIND_SHIFT));
     const uint32_t *offsets = access->offsets;
     const AccessKind kind = access->kind;
+    const Stamp earlier_blocks = visit->races->order.acquired ? 0 : visit->block;
     FOR_EACH_LANE (lane, access->mask) {
         Stamp stamp = base | lane << LANE_SHIFT;
         for (size_t granule = offsets[lane] >> shift, end = granule + granules; granule < end; granule++) {
@@ -256,7 +266,8 @@ static void check_lanes(const Visit *visit, Stamp base)
             bool is_own = !((earlier ^ stamp) & clock_and_lane);
             if ((earlier < oldest && !(earlier & STAMP_MORE)) || (is_own && covers(kind, stamp_kind(earlier))))
                 first[granule] = stamp;
-            else if (!is_own || stamp_kind(earlier) != ACCESS_WRITE)
+            else if (is_own ? stamp_kind(earlier) != ACCESS_WRITE
+                            : !is_represented(earlier, kind, oldest, earlier_blocks))
                 check_granule(visit, granule, stamp);
         }
     }

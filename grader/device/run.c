@@ -17,7 +17,7 @@ struct Runner {
 Runner *runner_new(const Program *program)
 {
     Runner *runner = g_new(Runner, 1);
-    *runner = (Runner){program, engine_new(program->modules), host_debug_new(program)};
+    *runner = (Runner){program, engine_new(), host_debug_new(program)};
     return runner;
 }
 
@@ -208,6 +208,7 @@ bool evidence_is_fault(const Evidence *evidence)
     switch (evidence->kind) {
     case EVIDENCE_SAME_VALUE_RACE:
     case EVIDENCE_EARLY_RETURN:
+    case EVIDENCE_UNDEFINED_STORED:
     case EVIDENCE_LEAK:
     case EVIDENCE_UNWRITTEN_COPY:
     case EVIDENCE_UNSET_UPLOAD:

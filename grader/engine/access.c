@@ -110,6 +110,7 @@ static void store(Machine *machine, const Frame *frame, const Part *part)
     machine->code->scatter(object->bytes, machine->offsets, input_lanes(frame, op, 1), op->size, part->mask,
                            part->range);
     if (frame->values[op->inputs[1]].tainted) {
+        if (object->info.space == PTX_GLOBAL) undefined_announce(machine, frame, op, 1, USE_IN_GLOBAL_STORE);
         FOR_EACH_LANE (lane, part->mask)
             undefined_write(object, machine->offsets[lane], op->size, undefined_input(machine, frame, op, 1, lane));
     } else if (object->undefined_bytes) {
@@ -151,6 +152,25 @@ static void access_in_turn(Machine *machine, const Frame *frame, const Part *par
     }
 }
 
+// The commonest atomic, a count in defined memory, needs none of that care.
+static bool add_atomically(Machine *machine, const Frame *frame, const Part *part)
+{
+    const Op *op = part->op;
+    const Value *amount = &frame->values[op->inputs[1]];
+    if (op->kind != OP_ATOMIC || op->instruction->mode != PTX_MODE_ADD || op->size != 4 || op->float_operations ||
+        amount->tainted || part->object->undefined_bytes || part->object->info.space == PTX_LOCAL)
+        return false;
+    const Lanes amounts = amount->lanes;
+    const uint32_t *offsets = machine->offsets;
+    uint32_t *results = (uint32_t *)machine->result;
+    uint8_t *bytes = part->object->bytes;
+    FOR_EACH_LANE (lane, part->mask) {
+        uint32_t *cell = (uint32_t *)(bytes + offsets[lane]);
+        *cell = (results[lane] = *cell) + lanes_get(&amounts, lane);
+    }
+    return true;
+}
+
 // A load leaves its lanes in `out`; an atomic, in machine->result.
 static void access_part(Machine *machine, const Frame *frame, const Part *part, char *out)
 {
@@ -158,6 +178,7 @@ static void access_part(Machine *machine, const Frame *frame, const Part *part, 
     MemoryObject *object = part->object;
     bool local = object->info.space == PTX_LOCAL;
     if (!local) announce(machine, frame, part);
+    if (add_atomically(machine, frame, part)) return;
     if (op->kind == OP_ATOMIC || (local && op->size == 8)) {
         access_in_turn(machine, frame, part);
         return;
@@ -182,7 +203,7 @@ static bool find_offsets(Machine *machine, const Frame *frame, const Part *part)
                             .limit = object->info.size - op->size,
                             .skew = object->info.address % 16,
                             .misaligned = misaligned_bits(op)};
-    return machine->code->offsets(machine->offsets, input_lanes(frame, op, 0), window, part->mask, part->range);
+    return machine->code->offsets(machine->offsets, input_lanes(frame, op, 0), &window, part->mask, part->range);
 }
 
 // Returns whether the access is refused, and if so why.
@@ -192,12 +213,12 @@ static bool find_fault(const Op *op, const MemoryObject *object, uint64_t addres
         *fault = FAULT_WILD;
     else if (!object->bytes)
         *fault = FAULT_FREED;
+    else if (address & misaligned_bits(op))
+        *fault = FAULT_MISALIGNED;
     else if (object->info.size < op->size || address - object->info.address > object->info.size - op->size)
         *fault = FAULT_OUT_OF_BOUNDS;
     else if (op->kind != OP_LOAD && object->info.space == PTX_CONST)
         *fault = FAULT_CONSTANT_WRITE;
-    else if (address & misaligned_bits(op))
-        *fault = FAULT_MISALIGNED;
     else
         return false;
     return true;
@@ -278,39 +299,57 @@ static void access_sorted(Machine *machine, const Frame *frame, const Op *op, bo
     while (!mask_is_empty(&rest)) access_some(machine, frame, op, &rest, tainted);
 }
 
-// The result is uniform if the address is, unless every thread has its own copy of the object.
 static void access_whole(Machine *machine, Frame *frame, const Part *part)
 {
     const Op *op = part->op;
-    bool local = part->object->info.space == PTX_LOCAL;
     Value *result = &frame->values[op->result];
-    bool direct = op->kind == OP_LOAD && !(local && op->size == 8) && !is_shielded(frame, op->result) &&
-                  op->result != op->inputs[0];
+    bool direct = op->kind == OP_LOAD && !(part->object->info.space == PTX_LOCAL && op->size == 8) &&
+                  !is_shielded(frame, op->result) && op->result != op->inputs[0];
     access_part(machine, frame, part, direct ? result->varying : machine->result);
-    bool uniform = op->kind == OP_LOAD && !local && !input_lanes(frame, op, 0)->step && !*part->tainted;
     if (direct && !*part->tainted) {
         value_use_varying(result);
         result->tainted = false;
-        if (!uniform) return;
-        chunk_fill(result->uniform, op->size == 8, lanes_get(&result->lanes, mask_first(&frame->mask)));
-        value_use_uniform(result);
         return;
     }
     if (direct) memcpy(machine->result, result->varying, machine->padded * (op->size == 8 ? 8 : 4));
     execute_assign(machine, frame, op->result, false, *part->tainted ? machine->taints : NULL);
 }
 
+// All lanes load one defined element, so the result is uniform too. Returns false for any other access.
+static bool load_uniform(Machine *machine, Frame *frame, const Part *part, uint64_t address)
+{
+    const Op *op = part->op;
+    const MemoryObject *object = part->object;
+    AccessFault fault;
+    if (op->kind != OP_LOAD || input_lanes(frame, op, 0)->step || find_fault(op, object, address, &fault) ||
+        object->info.space == PTX_LOCAL)
+        return false;
+    uint32_t offset = address - object->info.address;
+    if (object->undefined_bytes && bytes_read(object->states + offset, op->size)) return false;
+    for (int chunk = part->range.first; chunk < part->range.end; chunk++)
+        machine->code->fill(machine->offsets + chunk * CHUNK_LANES, false, offset);
+    announce(machine, frame, part);
+    execute_assign_uniform(machine, frame, op->result, bytes_read(object->bytes + offset, op->size));
+    return true;
+}
+
+static void access_any(Machine *machine, Frame *frame, const Op *op)
+{
+    bool tainted = false, defined_address = !frame->values[op->inputs[0]].tainted;
+    uint64_t address = address_of(frame, op, mask_first(&frame->mask));
+    Part whole = {op, access_find_object(machine, address), &frame->mask, frame->range, &tainted};
+    if (defined_address && load_uniform(machine, frame, &whole, address)) return;
+    if (defined_address && find_offsets(machine, frame, &whole)) {
+        access_whole(machine, frame, &whole);
+        return;
+    }
+    access_sorted(machine, frame, op, &tainted);
+    execute_assign(machine, frame, op->result, false, tainted ? machine->taints : NULL);
+}
+
 void access_execute(Machine *machine, Frame *frame, const Op *op)
 {
-    bool tainted = false;
-    MemoryObject *object = access_find_object(machine, address_of(frame, op, mask_first(&frame->mask)));
-    Part whole = {op, object, &frame->mask, frame->range, &tainted};
-    if (!frame->values[op->inputs[0]].tainted && find_offsets(machine, frame, &whole)) {
-        access_whole(machine, frame, &whole);
-    } else {
-        access_sorted(machine, frame, op, &tainted);
-        execute_assign(machine, frame, op->result, false, tainted ? machine->taints : NULL);
-    }
+    access_any(machine, frame, op);
     if (!op->may_signal || !op->result) return;
     frame->polled = true;
     machine->now.clock++;

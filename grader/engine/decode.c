@@ -11,7 +11,7 @@ struct Engine {
     uint32_t place_count;
 };
 
-Engine *engine_new(G_GNUC_UNUSED const GPtrArray *modules)
+Engine *engine_new(void)
 {
     Engine *engine = g_new0(Engine, 1);
     g_mutex_init(&engine->lock);

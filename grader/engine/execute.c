@@ -71,17 +71,24 @@ static void compute(Machine *machine, Frame *frame, const Op *op)
         machine->code->ops[op->lane_op](machine->result, input_lanes(frame, op, 0), input_lanes(frame, op, 1),
                                         input_lanes(frame, op, 2), uniform ? one_chunk : frame->range);
     } else if (uniform) {
-        chunk_fill(machine->result, wide, compute_lane(frame, op, 0));
+        machine->code->fill(machine->result, wide, compute_lane(frame, op, 0));
     } else {
         FOR_EACH_LANE (lane, &frame->mask) lanes_put(machine->result, wide, lane, compute_lane(frame, op, lane));
     }
     execute_assign(machine, frame, op->result, uniform, tainted ? undefined_propagate(machine, frame, op) : NULL);
 }
 
-static void assign_uniform(Machine *machine, Frame *frame, const Op *op, uint64_t bits)
+void execute_assign_uniform(Machine *machine, Frame *frame, Reg reg, uint64_t bits)
 {
-    chunk_fill(machine->result, frame->values[op->result].lanes.wide, bits);
-    execute_assign(machine, frame, op->result, true, NULL);
+    Value *value = &frame->values[reg];
+    bool shielded = is_shielded(frame, reg);
+    machine->code->fill(shielded ? machine->result : value->uniform, value->lanes.wide, bits);
+    if (shielded) {
+        execute_assign(machine, frame, reg, true, NULL);
+    } else {
+        value_use_uniform(value);
+        value->tainted = false;
+    }
 }
 
 static void call_function(Machine *machine, const Op *op, uint64_t address, const LaneMask *mask)
@@ -129,7 +136,9 @@ static void execute_op(Machine *machine, Frame *frame, const Op *op)
     case OP_MOVE ... OP_LAST_PURE: compute(machine, frame, op); break;
     case OP_LOAD ... OP_ATOMIC: access_execute(machine, frame, op); break;
     case OP_BARRIER ... OP_ACTIVE_MASK: warp_execute(machine, frame, op); break;
-    case OP_CLOCK: assign_uniform(machine, frame, op, machine->block_span * TICKS_PER_INSTRUCTION); break;
+    case OP_CLOCK:
+        execute_assign_uniform(machine, frame, op->result, machine->block_span * TICKS_PER_INSTRUCTION);
+        break;
     case OP_ARGUMENT: machine->arguments[op->offset] = input_get(frame, op, 0, mask_first(&frame->mask)); break;
     case OP_CALL: call(machine, frame, op); break;
     case OP_TRAP: machine_stop(machine, LAUNCH_TRAPPED, &op->place, mask_first(&frame->mask), NULL); break;

@@ -10,13 +10,6 @@ enum {
     LOCAL_PADDING = 16
 };
 
-void chunk_fill(void *chunk, bool wide, uint64_t bits)
-{
-    uint64_t pair = wide ? bits : (uint32_t)bits * UINT64_C(0x100000001);
-    for (int i = 0; i < CHUNK_LANES / 2; i++) ((uint64_t *)chunk)[i] = pair;
-    for (int i = CHUNK_LANES / 2; i < CHUNK_LANES && wide; i++) ((uint64_t *)chunk)[i] = pair;
-}
-
 static uint32_t component(Dim3 size, int axis)
 {
     return axis == 0 ? size.x : axis == 1 ? size.y : size.z;
@@ -156,7 +149,7 @@ static void make_values(Machine *machine, Frame *frame)
         if (info->kind != REG_PLAIN && can_vary(machine, info))
             fill_special(machine, value, info->index);
         else
-            chunk_fill(value->uniform, info->wide, frame_launch_value(machine, info));
+            machine->code->fill(value->uniform, info->wide, frame_launch_value(machine, info));
     }
 }
 
@@ -252,11 +245,11 @@ static void start_locals(Machine *machine, Frame *frame)
 static void start_value(Machine *machine, Frame *frame, const Register *info, Value *value)
 {
     if (info->kind == REG_LOCAL) {
-        chunk_fill(value->uniform, true, frame->locals[info->index].info.address + info->value);
+        machine->code->fill(value->uniform, true, frame->locals[info->index].info.address + info->value);
     } else if (info->kind == REG_ARGUMENT) {
-        chunk_fill(value->uniform, true, info->index < ARGUMENT_LIMIT ? machine->arguments[info->index] : 0);
+        machine->code->fill(value->uniform, true, info->index < ARGUMENT_LIMIT ? machine->arguments[info->index] : 0);
     } else if (info->kind == REG_SPECIAL && info->index >= PTX_CTAID_X && info->index <= PTX_CTAID_Z) {
-        chunk_fill(value->uniform, false, special_value(machine, info->index, 0));
+        machine->code->fill(value->uniform, false, special_value(machine, info->index, 0));
     } else if (info->variable >= 0) {
         value->tainted = bits_have(ROUTINE_BLOCK(frame->routine, 0)->live_in, info->variable);
         if (!value->tainted) return;

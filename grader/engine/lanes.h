@@ -67,12 +67,14 @@ typedef struct {
 typedef struct {
     const char *name;
     LaneFunction ops[LANE_OP_COUNT];
+    // Gives one value to all the lanes of a chunk.
+    void (*fill)(void *chunk, bool wide, uint64_t bits);
     // Copies the lanes in `mask`.
     void (*blend)(void *out, const Lanes *from, const LaneMask *mask, ChunkRange range);
     // Sets the chunks in `range` of `out` to the lanes of `mask` whose predicate is true.
     void (*select)(LaneMask *out, const Lanes *predicate, const LaneMask *mask, ChunkRange range);
     // Returns whether every address in `mask` is valid. If so, the other lanes' offsets are valid too.
-    bool (*offsets)(uint32_t *out, const Lanes *addresses, AddressWindow window, const LaneMask *mask,
+    bool (*offsets)(uint32_t *out, const Lanes *addresses, const AddressWindow *window, const LaneMask *mask,
                     ChunkRange range);
     // These move `size` bytes a lane, 8 to or from wide lanes and fewer to or from narrow ones.
     void (*gather)(void *out, const uint8_t *bytes, const uint32_t *offsets, int size, ChunkRange range);

@@ -35,6 +35,13 @@ static inline U32 single_result(F32 value)
     return value != value ? 0x7fffffff : bits;
 }
 
+// A GPU clamps, and turns NaN into 0.
+static inline S32 whole_part(F32 value)
+{
+    S32 inside = (S32)(__builtin_fabsf(value) < 0x1p31f ? value : 0.0f);
+    return value >= 0x1p31f ? INT32_MAX : value <= -0x1p31f ? INT32_MIN : inside;
+}
+
 // Doubles divide 32-bit integers exactly, and unlike integers they do so in vectors. A zero divisor counts as 1.
 static inline U32 signed_quotient(S32 a, S32 b)
 {
@@ -67,6 +74,15 @@ static inline U32 unsigned_quotient(U32 a, U32 b)
 #include "engine/lane_ops.def"
 #undef LANE_OP
 
+static void fill(void *chunk, bool wide, uint64_t bits)
+{
+    if (wide) {
+        EACH_IN_CHUNK (i) ((U64 *)chunk)[i] = bits;
+    } else {
+        EACH_IN_CHUNK (i) ((U32 *)chunk)[i] = bits;
+    }
+}
+
 static void blend(void *out, const Lanes *from, const LaneMask *mask, ChunkRange range)
 {
     const Lanes source = *from;
@@ -94,9 +110,10 @@ static void select_lanes(LaneMask *out, const Lanes *predicate, const LaneMask *
     }
 }
 
-static bool offsets_of(uint32_t *restrict out, const Lanes *addresses, AddressWindow window, const LaneMask *mask,
+static bool offsets_of(uint32_t *restrict out, const Lanes *addresses, const AddressWindow *valid, const LaneMask *mask,
                        ChunkRange range)
 {
+    const AddressWindow window = *valid;
     const Lanes source = *addresses;
     U32 invalid[CHUNK_LANES] = {0}, idle_offset = -window.skew & window.misaligned & 3;
     for (size_t chunk = range.first; chunk < (size_t)range.end; chunk++) {
@@ -238,6 +255,7 @@ const LaneCode LANE_CODE = {
 #include "engine/lane_ops.def"
 #undef LANE_OP
         },
+    .fill = fill,
     .blend = blend,
     .select = select_lanes,
     .offsets = offsets_of,

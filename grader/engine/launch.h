@@ -9,8 +9,8 @@ typedef struct Observer Observer;
 // A program's device code, decoded on first use. Any number of threads may launch from one.
 typedef struct Engine Engine;
 
-// `modules` (PtxModule *) must outlive it.
-Engine *engine_new(const GPtrArray *modules);
+// The modules that it is given must outlive it.
+Engine *engine_new(void);
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 

@@ -167,7 +167,6 @@ void frame_leave(Machine *machine, Frame *frame);
 void usage_free(Usage *usage);
 // The value of a fixed register that is the same for every lane and call.
 uint64_t frame_launch_value(Machine *machine, const Register *fixed);
-void chunk_fill(void *chunk, bool wide, uint64_t bits);
 
 // schedule.c
 void schedule_run(Machine *machine, Frame *frame, const LaneMask *mask);
@@ -177,6 +176,7 @@ void schedule_run(Machine *machine, Frame *frame, const LaneMask *mask);
 const Op *execute_block(Machine *machine, Frame *frame, const BasicBlock *block);
 // Gives the running lanes of a register the contents of machine->result, and `taints` unless that is NULL.
 void execute_assign(Machine *machine, Frame *frame, Reg reg, bool uniform, const Taint *taints);
+void execute_assign_uniform(Machine *machine, Frame *frame, Reg reg, uint64_t bits);
 
 // access.c
 void access_execute(Machine *machine, Frame *frame, const Op *op);

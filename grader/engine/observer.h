@@ -50,8 +50,9 @@ typedef struct {
 
 typedef enum {
     ABSENCE_RETURNED,
-    ABSENCE_SKIPPED,      // went round a barrier, or waits at another one
-    ABSENCE_SKIPPED_WARP, // is named in a warp operation's mask, but waits at a barrier
+    ABSENCE_SKIPPED,       // went round a barrier, or waits at another one
+    ABSENCE_SKIPPED_WARP,  // is named in a warp operation's mask, but waits at a barrier
+    ABSENCE_FROM_OWN_MASK, // takes part in a warp operation whose mask does not name it
 } AbsenceKind;
 
 // A thread that did not come to where others waited.
@@ -62,7 +63,7 @@ typedef struct {
     int present; // how many came
 } Absence;
 
-typedef enum { USE_AS_ADDRESS, USE_IN_BRANCH, USE_IN_PRINT } UndefinedUse;
+typedef enum { USE_AS_ADDRESS, USE_IN_BRANCH, USE_IN_PRINT, USE_IN_GLOBAL_STORE } UndefinedUse;
 
 typedef struct {
     LaunchEnd end;

@@ -51,7 +51,10 @@ static uint64_t next_argument(const Reader *reader, uint64_t *address, int size)
 
 static int read_field(const Reader *reader, const char **format, uint64_t *arguments)
 {
-    if (**format != '*') return MIN(g_ascii_strtoull(*format, (char **)format, 10), FIELD_WIDTH_LIMIT);
+    if (**format != '*') {
+        uint64_t written = g_ascii_strtoull(*format, (char **)format, 10);
+        return MIN(written, FIELD_WIDTH_LIMIT);
+    }
     ++*format;
     int32_t given = next_argument(reader, arguments, 4);
     return CLAMP(given, -FIELD_WIDTH_LIMIT, FIELD_WIDTH_LIMIT);

@@ -63,10 +63,13 @@ static uint8_t computed_bytes(const Frame *frame, const Op *op, const Taint *in,
     switch (instruction ? instruction->opcode : PTX_UNSUPPORTED) {
     case PTX_XOR:
     case PTX_NOT: return a | b;
-    case PTX_AND: return (a | b) & ~bytes_equal_to(first, a, 0) & ~bytes_equal_to(second, b, 0);
+    // Clearing or setting some of a byte's bits is how a bit-field gets its value; `and 1` is how a bool is read.
+    case PTX_AND:
+        return (a | b) & (b | bytes_equal_to(second, b, 0xff) | bytes_equal_to(second, b, 1)) &
+               (a | bytes_equal_to(first, a, 0xff) | bytes_equal_to(first, a, 1));
     case PTX_OR:
         if (instruction->type == PTX_PRED && ((!a && first & 1) || (!b && second & 1))) return 0;
-        return (a | b) & ~bytes_equal_to(first, a, 0xff) & ~bytes_equal_to(second, b, 0xff);
+        return (a | b) & (b | bytes_equal_to(second, b, 0)) & (a | bytes_equal_to(first, a, 0));
     case PTX_SHL:
     case PTX_SHR: return b ? 0xff : shifted_bytes(op, a, second);
     case PTX_SELP: return in[2] ? 0xff : input_get(frame, op, 2, lane) & 1 ? a : b;

@@ -106,15 +106,26 @@ static void reduce_at_barrier(Machine *machine, Frame *frame, const Op *op)
     LaneMask holds = true_lanes(machine, frame, op);
     int count = mask_count(&holds);
     PtxMode mode = op->instruction->mode;
-    chunk_fill(machine->result, false,
-               mode == PTX_MODE_POPC ? count
-               : mode == PTX_MODE_OR ? count > 0
-                                     : count == frame->lane_count);
-    execute_assign(machine, frame, op->result, true, NULL);
+    execute_assign_uniform(machine, frame, op->result,
+                           mode == PTX_MODE_POPC ? count
+                           : mode == PTX_MODE_OR ? count > 0
+                                                 : count == frame->lane_count);
+}
+
+static void check_own_masks(Machine *machine, const Frame *frame, const Op *op)
+{
+    if (!input_lanes(frame, op, 3)->step && input_get(frame, op, 3, 0) == UINT32_MAX) return;
+    FOR_EACH_LANE (lane, &frame->mask) {
+        if (input_get(frame, op, 3, lane) >> lane % WARP_LANES & 1) continue;
+        ANNOUNCE(machine, absence,
+                 &(Absence){ABSENCE_FROM_OWN_MASK, &op->place, &op->place, lane, lane, frame->lane_count});
+        return;
+    }
 }
 
 void warp_execute(Machine *machine, Frame *frame, const Op *op)
 {
+    if (op->kind != OP_BARRIER && op_waits(op)) check_own_masks(machine, frame, op);
     switch (op->kind) {
     case OP_BARRIER:
         machine->counts.barriers += frame->lane_count;

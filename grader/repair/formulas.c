@@ -131,10 +131,6 @@ static void propose_for_builtin(Proposals *proposals, int token)
         const char *size = sizes->pdata[i];
         if (token_is_any(code, token, "blockDim gridDim"))
             proposal_replace(proposals, &WRONG_SIZE, own, size, trust == 1 ? 0.4f : 0.15f);
-        if (token_is(code, token, "threadIdx") && stands_alone && !count_builtins(listing, value, "blockIdx") &&
-            !count_builtins(listing, value, "blockDim"))
-            proposal_replace(proposals, &MISSING_TERM, own,
-                             proposal_text(proposals, "blockIdx.%s * %s + %s", axis, size, text), 0.1f);
     }
 }
 
@@ -150,6 +146,7 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
     Span operand = operand_from(code, token);
     if (other->kind != name->kind || other->rank != name->rank || other == name) return 0;
     if (name->kind != NAME_INTEGER) {
+        if (proposals->listing->on_device[token] && other->is_parameter != name->is_parameter) return 0;
         int open = code_token(code, token)->parent;
         bool is_source = g_str_has_prefix(code_token(code, open - 1)->text, "cudaMemcpy") &&
                          span_holds(syntax_argument(code, open, 1), token);
@@ -172,12 +169,19 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
     return alike ? 0.8f : 0.22f;
 }
 
+// The wrong array is no wrong index, wherever it stands.
+static void propose_other_variable(Proposals *proposals, int token, const Name *other, float prior)
+{
+    Edit edit = edit_new(proposals, &WRONG_VARIABLE, token_span(token), prior);
+    edit.id = FINDING_ANY;
+    edit_rewrite(proposals, &edit, token_span(token), other->text);
+    proposal_add(proposals, &edit);
+}
+
 static void propose_other_names(Proposals *proposals, const Name *name, int token)
 {
     const Listing *listing = proposals->listing;
-    const Slip *slip = name->kind != NAME_INTEGER ? &WRONG_VARIABLE
-                       : name->role == ROLE_SIZE  ? &WRONG_SIZE
-                                                  : &WRONG_INDEX;
+    const Slip *slip = name->role == ROLE_SIZE ? &WRONG_SIZE : &WRONG_INDEX;
     bool is_member = token_is_any(proposals->code, token - 1, ". ->");
     FOR_EACH_NAME(other, listing)
     {
@@ -186,7 +190,9 @@ static void propose_other_names(Proposals *proposals, const Name *name, int toke
         float prior = available ? likeness(proposals, name, other, token) : 0;
         // A variable that nothing uses was meant for somewhere, and this one's only use is unlikely to be the slip.
         prior *= (other->uses ? 1 : 3) * (name->uses > 1 ? 1 : 0.3f);
-        if (prior > 0) proposal_replace(proposals, slip, token_span(token), other->text, prior);
+        if (prior > 0 && name->kind != NAME_INTEGER) propose_other_variable(proposals, token, other, prior);
+        if (prior > 0 && name->kind == NAME_INTEGER)
+            proposal_replace(proposals, slip, token_span(token), other->text, prior);
     }
 }
 
@@ -430,10 +436,34 @@ static void propose_longer_step(Proposals *proposals, int token)
                          0.12f);
 }
 
+// An index that a thread's place in its block decides may lack the block's own start, most likely along an axis whose
+// blockIdx the kernel never reads.
+static void propose_block_offset(Proposals *proposals, const Name *index)
+{
+    const Code *code = proposals->code;
+    g_autoptr(GPtrArray) sizes = proposal_integers(proposals, index->value.first, ROLE_SIZE);
+    for (const char *axis = "xy"; *axis; axis++) {
+        const char *block = proposal_text(proposals, "blockIdx.%c", *axis);
+        float prior = proposal_is_written(proposals, block) ? 0.08f : 0.8f;
+        g_ptr_array_add(sizes, (void *)proposal_text(proposals, "blockDim.%c", *axis));
+        for (guint i = 0; i < sizes->len; i++) {
+            bool is_parameter = false;
+            FOR_EACH_NAME(name, proposals->listing) is_parameter |= name->is_parameter && name->text == sizes->pdata[i];
+            const char *start = proposal_text(proposals, "%s * %s + %s", block, (char *)sizes->pdata[i],
+                                              code_token(code, index->value.first)->text);
+            Edit edit = edit_new(proposals, &PARTIAL_INDEX, index->value, is_parameter ? prior / 4 : prior);
+            edit_rewrite(proposals, &edit, token_span(index->value.first), start);
+            proposal_add(proposals, &edit);
+        }
+        g_ptr_array_remove_index(sizes, sizes->len - 1);
+    }
+}
+
 static void propose_for_declaration(Proposals *proposals, const Name *name)
 {
     const Code *code = proposals->code;
     if (!proposal_is_suspect(proposals, name->token) || name->is_parameter || !name->type) return;
+    if (name->kind == NAME_INTEGER && name->origins == FROM_THREAD) propose_block_offset(proposals, name);
     if (name->kind == NAME_INTEGER && token_is(code, name->token + 1, "=") && name->role != ROLE_SIZE &&
         !token_is(code, name->value.first, "0"))
         propose_for_index(proposals, name->value);

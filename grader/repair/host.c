@@ -261,13 +261,15 @@ static void propose_for_free(Proposals *proposals, int call)
 static void propose_copy_for_access(Proposals *proposals, int token)
 {
     const Code *code = proposals->code;
-    Span statement = syntax_statement(code, token), to = {statement.first, token}, from = {token + 1, statement.end};
+    Span statement = syntax_statement(code, token), to = operand_before(code, token), from = {token + 1, statement.end};
+    if (token_is_any(code, to.first, "for while if")) to.first = token_skip(code, to.first + 1);
+    if (token_is(code, token, "=")) statement.first = to.first;
     const char *call;
     if (token_is(code, token, "memcpy"))
         call = proposal_text(proposals, "cudaMemcpy(%s, cudaMemcpyDefault)",
                              proposal_quote(proposals, (Span){token + 2, code_token(code, token + 1)->partner}));
     else if (token_is(code, token - 1, "]") && token_is(code, from.end - 1, "]") &&
-             operand_from(code, from.first).end == from.end)
+             operand_from(code, from.first).end == from.end && to.first < token)
         call = proposal_text(proposals, "cudaMemcpy(&%s, &%s, sizeof %s, cudaMemcpyDefault)",
                              proposal_quote(proposals, to), proposal_quote(proposals, from),
                              proposal_quote(proposals, to));

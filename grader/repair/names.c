@@ -130,7 +130,8 @@ static void find_value(const Code *code, Name *name)
     for (; token_is(code, next, "["); next = token_skip(code, next)) name->rank++;
     if (token_is_any(code, next, "( {")) name->value = (Span){next + 1, code_token(code, next)->partner};
     if (!token_is(code, next, "=")) return;
-    name->value = (Span){++next, next};
+    next++;
+    name->value = (Span){next, next};
     while (next < code->count && !token_is_any(code, next, ", ;") && !token_closes(code, next))
         name->value.end = next = token_skip(code, next);
 }

@@ -10,7 +10,14 @@
 
 // Beyond these counts a rerun of the whole program is slow, and edits are tried on the recorded launch.
 enum { RERUN_STEP_LIMIT = 1 << 20, RERUN_BYTE_LIMIT = 4 << 20, REPLAY_BYTE_LIMIT = 128 << 20, RERUN_CALL_LIMIT = 4096 };
-enum { ALTERNATIVE_LIMIT = 3, TRIAL_CPU_SECONDS = 2, SEARCH_ROUNDS = 3, REPLAY_ROUNDS = 2, TRIAL_STEP_FACTOR = 64 };
+enum {
+    ALTERNATIVE_LIMIT = 3,
+    TRIAL_CPU_SECONDS = 2,
+    SEARCH_ROUNDS = 3,
+    REPLAY_ROUNDS = 2,
+    TRIAL_STEP_FACTOR = 8,
+    SPARE_STEPS = 1 << 17
+};
 
 // Of a cure.
 static const double REMOVES_FAULT = 10, NOW_SUCCEEDS = 20;
@@ -145,11 +152,22 @@ static int launch_to_record(const Run *run)
     return -1;
 }
 
+// Many wrong edits never end, and each of those spends its whole budget.
+static LaunchBudget trial_budget(const Run *run)
+{
+    if (evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP)) return (LaunchBudget){SPARE_STEPS, RERUN_STEP_LIMIT};
+    uint64_t block_steps = run->counts.steps / MAX(run->counts.blocks, 1);
+    return (LaunchBudget){MIN(TRIAL_STEP_FACTOR * block_steps + SPARE_STEPS, 2 * RERUN_STEP_LIMIT),
+                          4 * RERUN_STEP_LIMIT};
+}
+
 static void offer_fixes(const Repair *repair, const Source *source, const GPtrArray *errors, Result *result)
 {
     bool now_succeeds = repair->best >= NOW_SUCCEEDS;
-    Finding *finding =
-        now_succeeds ? reconcile_findings(result->findings, errors, &repair->plans[0]) : errors->pdata[0];
+    const Plan *best = &repair->plans[0];
+    bool shows_cause = now_succeeds && best->count == 1 && repair->plan_count == 1 &&
+                       (best->edits[0]->id == FINDING_INDEX_FORMULA || best->edits[0]->id == FINDING_GRID_TOO_SMALL);
+    Finding *finding = shows_cause ? reconcile_findings(result->findings, errors, best) : errors->pdata[0];
     const char *summary = now_succeeds ? "this change removes this fault, and the program then exits with status 0"
                           : repair->recording
                               ? "this change removes this fault from the launch's first, last and edge blocks"
@@ -183,6 +201,7 @@ bool repair_program(const Program *program, const RunOptions *options, const Run
     Repair repair = {
         .run = run,
         .options = {.argv = options->argv, .input = options->input, .folder = options->folder, .account_bytes = true}};
+    repair.options.budget = trial_budget(run);
     g_autoptr(Recording) recording = NULL;
     if (is_slow_to_rerun(run)) {
         int launch = launch_to_record(run);
@@ -191,8 +210,7 @@ bool repair_program(const Program *program, const RunOptions *options, const Run
         if (failure) g_propagate_error(error, g_steal_pointer(&failure));
         if (!recording) return !error || !*error;
     }
-    uint64_t steps = MIN(TRIAL_STEP_FACTOR * run->counts.steps + RERUN_STEP_LIMIT, 4 * RERUN_STEP_LIMIT);
-    repair.options.budget = (LaunchBudget){RERUN_STEP_LIMIT, steps};
+
     repair.options.cpu_seconds = TRIAL_CPU_SECONDS;
 
     int file = ((Finding *)errors->pdata[0])->at.file;

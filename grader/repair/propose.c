@@ -58,6 +58,7 @@ bool proposal_is_boundary(const Proposals *proposals, int token)
     const Code *code = proposals->code;
     const Token *before = code_token(code, token - 1);
     int open = token_is(code, token, "}") ? code_token(code, token)->partner : code_token(code, token)->parent;
+    if (token_is(code, token, "#")) open = token_is(code, token - 1, "{") ? token - 1 : before->parent;
     bool follows_statement = token_is_any(code, token - 1, "; {") || before->directive >= 0 ||
                              (token_is(code, token - 1, "}") && !token_is_any(code, token, "; else , )") &&
                               !token_is(code, before->partner - 1, "do"));
@@ -194,13 +195,13 @@ static FindingId host_mistake(const Listing *listing, int token)
         if (token_is(code, open, "<<<"))
             return span_holds(syntax_argument(code, open, LAUNCH_PART_GRID), token) ? FINDING_GRID_TOO_SMALL
                                                                                     : FINDING_ANY;
-        if (!g_str_has_prefix(callee, "cudaMemcpy") && !g_str_equal(callee, ">>>")) continue;
+        if (!strstr(callee, "emcpy") && !g_str_equal(callee, ">>>")) continue;
         for (int i = 0; i < syntax_argument_count(code, open); i++) {
             Span argument = syntax_argument(code, open, i);
             const Name *base = listing_name_at(listing, argument.first);
             if (!span_holds(argument, token)) continue;
             if (base && base->kind == NAME_POINTER) return token > argument.first ? FINDING_INDEX_FORMULA : FINDING_ANY;
-            return *callee == 'c' && i >= 2 ? FINDING_COPY_SIZE : FINDING_ANY;
+            return *callee != '>' && i >= 2 ? FINDING_COPY_SIZE : FINDING_ANY;
         }
     }
     const Name *assigned = assigned_name(listing, token);

@@ -40,20 +40,33 @@ static bool only_adds(const Edit *edit)
            edit->id == FINDING_UNINITIALIZED_READ || (edit->id == FINDING_BOUNDS_GUARD && edit->changes[0].length == 0);
 }
 
+// As opposed to a guess at a cause.
+static bool states_a_fact(const Finding *finding)
+{
+    return finding->id != FINDING_INDEX_FORMULA && finding->id != FINDING_GRID_TOO_SMALL &&
+           finding->id != FINDING_BOUNDS_GUARD && finding->id != FINDING_MISSING_COPY;
+}
+
 static bool says_the_same(const Finding *finding, const Edit *edit)
 {
     if (!may_be_symptom(finding->id)) return true;
+    if (edit->id == FINDING_ANY && states_a_fact(finding) && finding->id != FINDING_WRONG_RESULT) return true;
     bool same_id = edit->id == finding->id || edit->id == FINDING_ANY;
-    return same_id && (is_at(edit, finding->at) || only_adds(edit));
+    return same_id && (is_at(edit, finding->at) || has_label_at(finding, edit) || only_adds(edit));
+}
+
+static void point_at_edit(Finding *finding, const Edit *edit)
+{
+    if (only_adds(edit) || is_at(edit, finding->at)) return;
+    if (!has_label_at(finding, edit))
+        finding_label(finding, edit->marks[0].at, edit->marks[0].length, "this line %s", edit->slip->claim);
+    if (may_be_symptom(finding->id)) finding->at = edit->marks[0].at;
 }
 
 static Finding *finding_for(const Edit *edit, const Finding *symptom)
 {
-    FindingId id = edit->id != FINDING_ANY ? edit->id : symptom ? symptom->id : FINDING_WRONG_RESULT;
-    // A symptom's own guess at the cause has just been disproved.
-    if (edit->id == FINDING_ANY && symptom &&
-        (id == FINDING_GRID_TOO_SMALL || id == FINDING_MISSING_SYNC || id == FINDING_MISSING_COPY))
-        id = FINDING_WRONG_RESULT;
+    bool keeps_id = symptom && (symptom->id == FINDING_INDEX_FORMULA || symptom->id == FINDING_BOUNDS_GUARD);
+    FindingId id = edit->id != FINDING_ANY ? edit->id : keeps_id ? symptom->id : FINDING_WRONG_RESULT;
     Finding *finding = finding_new(id, SEVERITY_ERROR, edit->marks[0].at, "this line %s", edit->slip->claim);
     finding_label(finding, edit->marks[0].at, edit->marks[0].length, "the mistake is here");
     if (edit->marks[1].at.line)
@@ -62,18 +75,18 @@ static Finding *finding_for(const Edit *edit, const Finding *symptom)
     return finding;
 }
 
-static bool states_a_fact(const Finding *finding)
-{
-    return finding->id != FINDING_INDEX_FORMULA && finding->id != FINDING_GRID_TOO_SMALL &&
-           finding->id != FINDING_BOUNDS_GUARD && finding->id != FINDING_MISSING_COPY;
-}
-
 static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom)
 {
-    if (states_a_fact(symptom))
-        finding_note(cause, "as a result, %s (line %d)", symptom->message, symptom->at.line);
-    else
-        finding_note(cause, "it shows on line %d", symptom->at.line);
+    if (!states_a_fact(symptom)) {
+        if (!location_same_line(symptom->at, cause->at)) finding_label(cause, symptom->at, 0, "it shows here");
+    } else {
+        finding_note(cause, "as a result, %s", symptom->message);
+        for (guint i = 0; i < symptom->labels->len; i++) {
+            const Label *label = &g_array_index(symptom->labels, Label, i);
+            if (label->text && !location_same_line(label->at, cause->at))
+                finding_label(cause, label->at, label->length, "%s", label->text);
+        }
+    }
     g_ptr_array_remove(findings, symptom);
 }
 
@@ -86,31 +99,54 @@ static Finding *take_closest(GPtrArray *unclaimed, const Edit *edit, bool needs_
     return g_ptr_array_remove_index(unclaimed, best);
 }
 
+static Finding *replace(GPtrArray *findings, const Edit *edit, Finding *symptom)
+{
+    Finding *finding = finding_for(edit, symptom);
+    g_ptr_array_insert(findings, 0, finding);
+    if (symptom) absorb(findings, finding, symptom);
+    return finding;
+}
+
+// One edit that cures everything shows that there was one mistake, and where.
+static Finding *reconcile_single(GPtrArray *findings, GPtrArray *unclaimed, const Edit *edit)
+{
+    Finding *finding = take_closest(unclaimed, edit, false);
+    if (says_the_same(finding, edit))
+        point_at_edit(finding, edit);
+    else
+        finding = replace(findings, edit, finding);
+    for (guint i = 0; i < unclaimed->len; i++) absorb(findings, finding, unclaimed->pdata[i]);
+    return finding;
+}
+
+// Two edits may be a roundabout cure for one mistake, so they overrule no finding. The second is a mistake of its own
+// only where the first cures a finding as it stands, and the second is elsewhere and of another kind.
+static void reconcile_pair(GPtrArray *findings, GPtrArray *unclaimed, const Plan *plan)
+{
+    Finding *claimed[2];
+    for (int i = 0; i < 2; i++) claimed[i] = take_closest(unclaimed, plan->edits[i], true);
+    for (int i = 0; i < 2; i++) {
+        const Edit *cure = plan->edits[i], *other = plan->edits[!i];
+        if (!claimed[i] || claimed[!i] || !says_the_same(claimed[i], cure)) continue;
+        bool is_exact = claimed[i]->id == cure->id || !may_be_symptom(claimed[i]->id);
+        if (other->slip == cure->slip && !only_adds(other) && !has_label_at(claimed[i], other))
+            finding_label(claimed[i], other->marks[0].at, other->marks[0].length, "this line also %s",
+                          other->slip->claim);
+        else if (is_exact && other->slip != cure->slip && other->id != FINDING_ANY &&
+                 !is_at(other, cure->marks[0].at) && !has_label_at(claimed[i], other))
+            g_ptr_array_add(findings, finding_for(other, NULL));
+    }
+}
+
 Finding *reconcile_findings(GPtrArray *findings, const GPtrArray *cured, const Plan *plan)
 {
     g_autoptr(GPtrArray) unclaimed = g_ptr_array_new();
     g_ptr_array_extend(unclaimed, (GPtrArray *)cured, NULL, NULL);
-    Finding *claimed[PLAN_MAX_EDITS] = {0}, *first = NULL;
-    for (int pass = 0; pass < 2; pass++)
-        for (int i = 0; i < plan->count; i++)
-            if (!claimed[i]) claimed[i] = take_closest(unclaimed, plan->edits[i], pass == 0);
-
-    for (int i = 0; i < plan->count; i++) {
-        const Edit *edit = plan->edits[i];
-        Finding *finding = claimed[i];
-        bool repeats_first =
-            i && !finding && (edit->slip == plan->edits[0]->slip || edit->id == first->id || is_at(edit, first->at));
-        if (repeats_first || (finding && says_the_same(finding, edit))) {
-            finding = finding ?: first;
-            if (!only_adds(edit) && !is_at(edit, finding->at) && !has_label_at(finding, edit))
-                finding_label(finding, edit->marks[0].at, edit->marks[0].length, "this line %s", edit->slip->claim);
-        } else {
-            g_ptr_array_insert(findings, 0, finding = finding_for(edit, claimed[i]));
-            if (claimed[i]) absorb(findings, finding, claimed[i]);
-        }
-        if (!first || finding->id < first->id) first = finding;
-    }
-    for (guint i = 0; i < unclaimed->len; i++) absorb(findings, first, unclaimed->pdata[i]);
+    Finding *first = cured->pdata[0];
+    if (plan->count == 1)
+        first = reconcile_single(findings, unclaimed, plan->edits[0]);
+    else
+        reconcile_pair(findings, unclaimed, plan);
     findings_sort(findings);
     return first;
 }

@@ -3,6 +3,6 @@
 
 #include "repair/edit.h"
 
-// `cured` holds the errors of `findings` that the plan removes. Afterwards each edit has one error, and the other cured
-// ones are notes on the first. Returns that first error.
+// `cured` holds the errors of `findings` that a plan of one or two edits removes; some may be freed.
+// Returns the error that the fix belongs to.
 Finding *reconcile_findings(GPtrArray *findings, const GPtrArray *cured, const Plan *plan);

@@ -4,6 +4,7 @@ enum { REPLAY_STEPS = 1 << 16 };
 
 struct Recording {
     int wanted;
+    uint64_t block_steps;
     Launch launch;
     GPtrArray *arguments;
     Memory *memory; // NULL until the launch comes
@@ -24,17 +25,18 @@ static void record(const Launch *launch, const Memory *memory, void *data)
                                  .block = launch->block,
                                  .dynamic_shared = launch->dynamic_shared,
                                  .arguments = (const void *const *)recording->arguments->pdata,
-                                 .budget = {launch->budget.block_steps, REPLAY_STEPS}};
+                                 .budget = {recording->block_steps, REPLAY_STEPS}};
 }
 
 Recording *recording_make(const Program *program, const RunOptions *options, int launch, GError **error)
 {
     g_autoptr(Recording) recording = g_new0(Recording, 1);
     recording->wanted = launch;
+    recording->block_steps = options->budget.block_steps;
     recording->arguments = g_ptr_array_new_with_free_func(g_free);
     RunOptions recorded = *options;
     recorded.launch_limit = launch + 1;
-    if (launch == 0) recorded.budget.launch_steps = 1;
+    recorded.budget = launch ? (LaunchBudget){0} : (LaunchBudget){1, 1};
     recorded.before_launch = record;
     recorded.before_launch_data = recording;
     g_autoptr(Runner) runner = runner_new(program);
@@ -54,7 +56,7 @@ EvidenceLog *recording_replay(const Recording *recording, const Program *variant
     Launch launch = recording->launch;
     launch.kernel = program_variant_kernel(variants, variant, recording->launch.kernel->name, &launch.module);
     if (!launch.kernel) return NULL;
-    g_autoptr(Engine) engine = engine_new(variants->modules);
+    g_autoptr(Engine) engine = engine_new();
     g_autoptr(Memory) memory = memory_clone(recording->memory);
     EvidenceLog *evidence = evidence_log_new();
     checks_launch(engine, memory, &launch, &(CheckOutput){.evidence = evidence});

@@ -5,6 +5,7 @@
 
 typedef struct Recording Recording;
 
+// Replays keep to the block budget of `options`.
 // Runs the program as far as launch number `launch`, from 0. Returns NULL, with no error, if it never gets there.
 Recording *recording_make(const Program *program, const RunOptions *options, int launch, GError **error);
 void recording_free(Recording *recording);

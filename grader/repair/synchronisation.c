@@ -61,7 +61,9 @@ static void propose_atomic(Proposals *proposals, int token)
     if (token_is(code, target.first - 1, "*")) target.first--;
     if (span_is_empty(target) || !token_is(code, statement.end, ";") || MIN(target.first, token) != statement.first)
         return;
-    const Name *name = listing_name_at(proposals->listing, target.first + token_is(code, target.first, "*"));
+    int base = target.first;
+    while (token_is_any(code, base, "* (")) base++;
+    const Name *name = listing_name_at(proposals->listing, base);
     if (!name || (!name->rank && target.end == target.first + 1 && code_token(code, name->token)->parent >= 0 &&
                   span_find(code, syntax_statement(code, name->token), "__shared__") < 0))
         return;

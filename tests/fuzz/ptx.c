@@ -51,7 +51,7 @@ int fuzz_ptx(const uint8_t *bytes, size_t size)
 
     g_autoptr(GPtrArray) modules = g_ptr_array_new();
     g_ptr_array_add(modules, module);
-    g_autoptr(Engine) engine = engine_new(modules);
+    g_autoptr(Engine) engine = engine_new();
     for (int i = 0, launched = 0; i < module->function_count && launched < KERNEL_LIMIT; i++) {
         if (!module->functions[i].is_kernel || !module->functions[i].is_defined) continue;
         launch(engine, module, &module->functions[i]);

@@ -16,7 +16,7 @@ Program *kernel_compile(const char *text, Compiler compiler)
     return program;
 }
 
-KernelRun *kernel_run(const Program *program, Engine *engine, const char *name, KernelShape shape)
+KernelRun *kernel_run(const PtxModule *module, Engine *engine, const char *name, KernelShape shape)
 {
     KernelRun *run = g_new(KernelRun, 1);
     *run = (KernelRun){.evidence = evidence_log_new(),
@@ -27,7 +27,6 @@ KernelRun *kernel_run(const Program *program, Engine *engine, const char *name, 
     MemoryObject *in = memory_allocate(run->memory, KERNEL_WORDS * sizeof(int32_t));
     for (int32_t i = 0; i < KERNEL_WORDS; i++) memory_write(in, i * sizeof i, &i, sizeof i);
 
-    const PtxModule *module = program->modules->pdata[0];
     int kernel = ptx_find_function(module, name);
     ck_assert_msg(kernel >= 0, "there is no kernel %s", name);
     Launch launch = {.module = module,

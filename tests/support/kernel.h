@@ -27,7 +27,7 @@ typedef struct {
 
 // Fails the test if the text does not compile.
 Program *kernel_compile(const char *text, Compiler compiler);
-KernelRun *kernel_run(const Program *program, Engine *engine, const char *name, KernelShape shape);
+KernelRun *kernel_run(const PtxModule *module, Engine *engine, const char *name, KernelShape shape);
 void kernel_run_free(KernelRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KernelRun, kernel_run_free)
 

@@ -11,16 +11,15 @@ typedef struct {
     const char *body;
 } Case;
 
-static const char prelude[] =
-    "#include <assert.h>\n"
-    "#define t ((int)threadIdx.x)\n"
-    "#define g ((int)(blockIdx.x * blockDim.x + threadIdx.x))\n"
-    "struct Padded { char c; int i; short s; };\n"
-    "__device__ Padded same(Padded p) { return p; }\n"
-    "__device__ int endless(int n) { return endless(n + 1) + 1; }\n"
-    "__device__ void wait_all() { __syncthreads(); }\n"
-    "__constant__ int table[4] = {1, 2, 3, 4};\n"
-    "__device__ int lock, total, tickets;\n";
+static const char prelude[] = "#include <assert.h>\n"
+                              "#define t ((int)threadIdx.x)\n"
+                              "#define g ((int)(blockIdx.x * blockDim.x + threadIdx.x))\n"
+                              "struct Padded { char c; int i; short s; };\n"
+                              "__device__ Padded same(Padded p) { return p; }\n"
+                              "__device__ int endless(int n) { return endless(n + 1) + 1; }\n"
+                              "__device__ void wait_all() { __syncthreads(); }\n"
+                              "__constant__ int table[4] = {1, 2, 3, 4};\n"
+                              "__device__ int lock, total, tickets;\n";
 
 static const Case cases[] = {
     // Bounds
@@ -42,15 +41,19 @@ static const Case cases[] = {
     {EVIDENCE_RACE, 1, 64, "__shared__ int s[64]; s[t] = t; out[t] = s[63 - t];"},
     {CLEAN, 2, 64, "__shared__ int s[64]; s[t] = t; __syncthreads(); out[g] = s[63 - t];"},
     {CLEAN, 2, 64, "__shared__ int s[64]; s[t] = t; wait_all(); out[g] = s[63 - t];"},
-    {EVIDENCE_RACE, 1, 64, "__shared__ int s[64]; for (int i = 0; i < 2; i++) { s[t] = i; __syncthreads(); out[t] = s[63 - t]; }"},
+    {EVIDENCE_RACE, 1, 64,
+     "__shared__ int s[64]; for (int i = 0; i < 2; i++) { s[t] = i; __syncthreads(); out[t] = s[63 - t]; }"},
     {EVIDENCE_RACE, 1, 2, "__shared__ int s; if (!t) s = 0; __syncthreads(); int v = s; if (t == 1) s = v + 1;"},
     {EVIDENCE_RACE, 1, 2, "__shared__ int s; if (!t) s = 0; __syncthreads(); if (t) out[0] = s; else s = 1;"},
     {EVIDENCE_RACE, 1, 32, "__shared__ volatile int s[33]; s[t] = t; if (t < 31) out[t] = s[t + 1];"},
     {CLEAN, 1, 64, "__shared__ int s[64]; s[t] = t; __syncwarp(); out[t] = s[t ^ 1];"},
     {EVIDENCE_RACE, 1, 64, "__shared__ int s[64]; s[t] = t; __syncwarp(); out[t] = s[t ^ 32];"},
     {CLEAN, 1, 32, "__shared__ int s[32]; s[t] = t; __syncwarp(t < 16 ? 0xffff : 0xffff0000); out[t] = s[t ^ 8];"},
-    {EVIDENCE_RACE, 1, 32, "__shared__ int s[32]; s[t] = t; __syncwarp(t < 16 ? 0xffff : 0xffff0000); out[t] = s[t ^ 16];"},
-    {CLEAN, 1, 32, "__shared__ int s[32]; if (t % 2) { s[t] = 1; __syncwarp(); } else { s[t] = 2; __syncwarp(); } out[t] = s[t ^ 1];"},
+    {EVIDENCE_RACE, 1, 32,
+     "__shared__ int s[32]; s[t] = t; __syncwarp(t < 16 ? 0xffff : 0xffff0000); out[t] = s[t ^ 16];"},
+    {CLEAN, 1, 32,
+     "__shared__ int s[32]; if (t % 2) { s[t] = 1; __syncwarp(); } else { s[t] = 2; __syncwarp(); } out[t] = s[t ^ "
+     "1];"},
     {CLEAN, 1, 64, "__shared__ char s[64]; s[t] = t; out[t] = s[t];"},
     {EVIDENCE_SAME_VALUE_RACE, 1, 64, "__shared__ int s; s = n; __syncthreads(); out[t] = s;"},
 
@@ -66,20 +69,30 @@ static const Case cases[] = {
     {CLEAN, 2, 64, "out[g] = 0; for (int i = 0; i < n; i++) out[g] += in[i];"},
     {CLEAN, 1, 64, "out[t] = 0; __syncthreads(); ((char *)out)[t] = t;"},
     {EVIDENCE_RACE, 1, 64, "out[t] = 0; ((char *)out)[t] = t + 1;"},
-    {CLEAN, 3, 40, "while (atomicCAS(&lock, 0, 1)); __threadfence(); total += t; __threadfence(); atomicExch(&lock, 0);"},
-    {CLEAN, 4, 32, "__shared__ bool last; if (!t) { out[blockIdx.x] = 1; __threadfence(); last = atomicAdd(&tickets, 1) == 3; } __syncthreads(); if (last && t < 4) out[8 + t] = out[t];"},
+    {CLEAN, 3, 40,
+     "while (atomicCAS(&lock, 0, 1)); __threadfence(); total += t; __threadfence(); atomicExch(&lock, 0);"},
+    {CLEAN, 4, 32,
+     "__shared__ bool last; if (!t) { out[blockIdx.x] = 1; __threadfence(); last = atomicAdd(&tickets, 1) == 3; } "
+     "__syncthreads(); if (last && t < 4) out[8 + t] = out[t];"},
 
     // Barriers
     {EVIDENCE_BARRIER_SKIPPED, 1, 64, "if (t < 32) __syncthreads(); out[t] = t;"},
-    {EVIDENCE_BARRIER_SKIPPED, 1, 64, "if (t < 32) { out[t] = 1; __syncthreads(); } else { out[t] = 2; __syncthreads(); }"},
+    {EVIDENCE_BARRIER_SKIPPED, 1, 64,
+     "if (t < 32) { out[t] = 1; __syncthreads(); } else { out[t] = 2; __syncthreads(); }"},
     {EVIDENCE_BARRIER_SKIPPED, 1, 64, "int i = 0; while (i++ < 4) { if (t > 8) continue; __syncthreads(); }"},
     {EVIDENCE_EARLY_RETURN, 1, 64, "if (t >= 32) return; __syncthreads(); out[t] = t;"},
     {EVIDENCE_EARLY_RETURN, 1, 64, "if (t < 32) { __syncthreads(); out[t] = t; } else { out[t] = 0; }"},
     {CLEAN, 2, 64, "if (blockIdx.x) __syncthreads(); out[g] = t;"},
-    {CLEAN, 1, 64, "int sum = 0; for (int i = 0; i < 4; i++) { for (int j = 0; j < t; j++) { if (j % 3) continue; sum++; } __syncthreads(); } out[t] = sum;"},
+    {CLEAN, 1, 64,
+     "int sum = 0; for (int i = 0; i < 4; i++) { for (int j = 0; j < t; j++) { if (j % 3) continue; sum++; } "
+     "__syncthreads(); } out[t] = sum;"},
     {EVIDENCE_WARP_SYNC_SKIPPED, 1, 32, "if (t < 16) __syncwarp(); __syncthreads();"},
 
+    {EVIDENCE_MASK_WITHOUT_SELF, 1, 32, "if (t <= 16) __syncwarp(0xffff);"},
+
     // Undefined values
+    {CLEAN, 1, 32, "struct { unsigned a : 1, b : 3, c : 4; } f; f.b = t; f.a = 0; if (f.b == 2 || f.a) out[t] = 1;"},
+    {EVIDENCE_UNDEFINED_BRANCH, 1, 32, "bool seen; if (t) seen = true; if (seen) out[t] = 1;"},
     {EVIDENCE_UNDEFINED_BRANCH, 1, 32, "__shared__ int s[32]; if (s[t] > 0) out[t] = 1;"},
     {EVIDENCE_UNDEFINED_ADDRESS, 1, 32, "int i; if (t) i = t; out[i] = 1;"},
     {EVIDENCE_UNDEFINED_PRINT, 1, 1, "printf(\"%d\", out[0]);"},
@@ -87,6 +100,7 @@ static const Case cases[] = {
     {UNDEFINED_OUTPUT, 1, 32, "int a[4]; a[t % 2] = 1; out[t] = a[t % 4];"},
     {UNDEFINED_OUTPUT, 2, 32, "__shared__ int s[32]; if (!blockIdx.x) s[t] = 1; out[g] = s[t];"},
     {UNDEFINED_OUTPUT, 1, 32, "atomicAdd(out, 1);"},
+    {EVIDENCE_UNDEFINED_STORED, 1, 32, "out[t] += 1;"},
     {UNDEFINED_OUTPUT, 1, 16, "out[t] = __shfl_down_sync(0xffffffff, t, 8);"},
     {CLEAN, 1, 32, "__shared__ int s[32]; if (t < 9) s[t] = t; int v = s[t] * 2; if (t < 9) out[t] = v;"},
     {CLEAN, 1, 32, "int v; if (t < 9) v = t; out[t] = t < 9 ? v : 0;"},
@@ -113,17 +127,22 @@ static void check_case(const Program *program, Engine *engine, size_t index, int
 {
     const Case *test = &cases[index];
     g_autofree char *name = g_strdup_printf("k%zu", index);
-    g_autoptr(KernelRun) run = kernel_run(program, engine, name, (KernelShape){.grid.x = test->blocks, .block.x = test->threads, .n = 64});
+    g_autoptr(KernelRun) run = kernel_run(program->modules->pdata[0], engine, name,
+                                          (KernelShape){.grid.x = test->blocks, .block.x = test->threads, .n = 64});
     GArray *items = run->evidence->items;
-    bool right = test->expected >= 0 ? items->len > 0 : !items->len && holds_undefined_result(run->out) == (test->expected == UNDEFINED_OUTPUT);
+    bool right = test->expected >= 0
+                     ? items->len > 0
+                     : !items->len && holds_undefined_result(run->out) == (test->expected == UNDEFINED_OUTPUT);
     for (guint i = 0; i < items->len; i++) {
         const Evidence *item = &g_array_index(items, Evidence, i);
-        right &= (int)item->kind == test->expected && (item->site.caller.line == line || item->kind == EVIDENCE_STACK_OVERFLOW);
+        right &= (int)item->kind == test->expected &&
+                 (item->site.caller.line == line || item->kind == EVIDENCE_STACK_OVERFLOW);
     }
     if (right) return;
     g_string_append_printf(failures, "\n%s\n  wanted %d at line %d, got", test->body, test->expected, line);
     for (guint i = 0; i < items->len; i++)
-        g_string_append_printf(failures, " %d at %d", g_array_index(items, Evidence, i).kind, g_array_index(items, Evidence, i).site.caller.line);
+        g_string_append_printf(failures, " %d at %d", g_array_index(items, Evidence, i).kind,
+                               g_array_index(items, Evidence, i).site.caller.line);
 }
 
 START_TEST(each_kernel_gives_its_evidence_and_no_other)
@@ -134,9 +153,10 @@ START_TEST(each_kernel_gives_its_evidence_and_no_other)
     int first_line = 1;
     for (const char *c = prelude; *c; c++) first_line += *c == '\n';
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        g_string_append_printf(text, "extern \"C\" __global__ void k%zu(int *out, const int *in, int n) { %s }\n", i, cases[i].body);
+        g_string_append_printf(text, "extern \"C\" __global__ void k%zu(int *out, const int *in, int n) { %s }\n", i,
+                               cases[i].body);
     g_autoptr(Program) program = kernel_compile(text->str, compiler);
-    g_autoptr(Engine) engine = engine_new(program->modules);
+    g_autoptr(Engine) engine = engine_new();
     g_autoptr(GString) failures = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) check_case(program, engine, i, first_line + i, failures);
     ck_assert_msg(!failures->len, "%.3000s", failures->str);
