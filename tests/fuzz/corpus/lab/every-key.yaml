@@ -2,7 +2,7 @@ version: 1
 title: Scale
 files: {stub: stub.cu, solution: solution.cu, reference: scale.c}
 signature: cudaError_t scale(const float *a, float *b, int m, int n)
-shapes: {a: [m, n], b: [m * n]}
+shapes: {a: [m, n], b: [1, m * n]}
 work: m * n
 terms: 1
 cases:
