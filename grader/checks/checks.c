@@ -28,18 +28,17 @@ void check_report(const Observer *observer, const Evidence *evidence)
 
 LaunchOutcome checks_launch(Engine *engine, Memory *memory, const Launch *launch, const CheckOutput *output)
 {
+    // Programs may launch a million times, so the states share the stack rather than being allocated.
     Check *checks[G_N_ELEMENTS(kinds)] = {0};
     Observer *observers[G_N_ELEMENTS(kinds) + 1] = {0}, **next = observers;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (kinds[i]->is_wanted && !kinds[i]->is_wanted(output)) continue;
-        checks[i] = g_malloc0(kinds[i]->state_size);
+        checks[i] = memset(g_alloca(kinds[i]->state_size), 0, kinds[i]->state_size);
         *checks[i] = (Check){kinds[i]->observer, output};
         *next++ = &checks[i]->observer;
     }
     LaunchOutcome outcome = engine_launch(engine, memory, launch, observers);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (checks[i] && kinds[i]->finish) kinds[i]->finish(checks[i]);
-        g_free(checks[i]);
-    }
     return outcome;
 }

@@ -35,6 +35,7 @@ typedef struct {
     Check check;
     Order order;
     const Place **places; // by id; an entry is set before a stamp names it
+    uint32_t place_room;
     GArray *block_starts; // BlockStart
     Latest latest;
 } Races;
@@ -289,8 +290,9 @@ static void access_memory(Observer *self, const Moment *now, const Access *acces
                    now->barrier_clock << CLOCK_SHIFT,
                    now->block_clock << CLOCK_SHIFT};
     if (access->kind != ACCESS_READ) visit.history->written_at = now->clock;
-    if (!races->places) races->places = g_new(const Place *, PLACE_COUNT);
     uint32_t place = access->place->id % PLACE_COUNT;
+    if (place >= races->place_room)
+        races->places = g_renew(const Place *, races->places, races->place_room = 2 * place + 16);
     races->places[place] = access->place;
     check_lanes(&visit, now->clock << CLOCK_SHIFT | place << PLACE_SHIFT | access->kind << KIND_SHIFT);
     flush_latest(races);

@@ -43,7 +43,7 @@ static uint32_t misaligned_bits(const Op *op)
     return MAX(op->size, op->request_size) - 1;
 }
 
-static void announce(Machine *machine, const Frame *frame, const Part *part)
+static inline void announce(Machine *machine, const Frame *frame, const Part *part)
 {
     const Op *op = part->op;
     MemoryObject *object = part->object;
@@ -128,7 +128,7 @@ static void access_in_turn(Machine *machine, const Frame *frame, const Part *par
     bool tainted_operand = frame->values[op->inputs[1]].tainted || frame->values[op->inputs[2]].tainted;
     FOR_EACH_LANE (lane, part->mask) {
         uint64_t inputs[OP_MAX_INPUTS] = {0, input_get(frame, op, 1, lane), input_get(frame, op, 2, lane)};
-        uint32_t offset = machine->offsets[lane], positions[2];
+        uint32_t offset = machine->offsets[lane], positions[2] = {0};
         Taint read = 0, written = tainted_operand ? undefined_input(machine, frame, op, 1, lane) : 0;
         for (int i = 0; i * piece < op->size; i++) {
             positions[i] = access_position(machine, object, offset + i * piece, lane);
@@ -207,7 +207,7 @@ static bool find_offsets(Machine *machine, const Frame *frame, const Part *part)
 }
 
 // Returns whether the access is refused, and if so why.
-static bool find_fault(const Op *op, const MemoryObject *object, uint64_t address, AccessFault *fault)
+static inline bool find_fault(const Op *op, const MemoryObject *object, uint64_t address, AccessFault *fault)
 {
     if (!object)
         *fault = FAULT_WILD;
@@ -337,7 +337,10 @@ static void access_any(Machine *machine, Frame *frame, const Op *op)
 {
     bool tainted = false, defined_address = !frame->values[op->inputs[0]].tainted;
     uint64_t address = address_of(frame, op, mask_first(&frame->mask));
-    Part whole = {op, access_find_object(machine, address), &frame->mask, frame->range, &tainted};
+    MemoryObject *object = frame->usage->objects[op->access];
+    if (!object || !object->bytes || address - object->info.address >= object->info.size)
+        object = access_find_object(machine, address);
+    Part whole = {op, object, &frame->mask, frame->range, &tainted};
     if (defined_address && load_uniform(machine, frame, &whole, address)) return;
     if (defined_address && find_offsets(machine, frame, &whole)) {
         access_whole(machine, frame, &whole);

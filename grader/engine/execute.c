@@ -169,7 +169,7 @@ const Op *execute_block(Machine *machine, Frame *frame, const BasicBlock *block)
     for (; op->kind < OP_JUMP; op++) {
         const Value *a = &values[op->inputs[0]], *b = &values[op->inputs[1]], *c = &values[op->inputs[2]];
         if (G_UNLIKELY(!op->lane_op || (a->tainted | b->tainted | c->tainted) || is_shielded(frame, op->result))) {
-            execute_op(machine, frame, op);
+            (op_is_access(op) ? access_execute : execute_op)(machine, frame, op);
             if (machine->end != LAUNCH_FINISHED) return NULL;
             continue;
         }

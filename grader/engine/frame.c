@@ -244,13 +244,13 @@ static void start_locals(Machine *machine, Frame *frame)
 
 static void start_value(Machine *machine, Frame *frame, const Register *info, Value *value)
 {
-    if (info->kind == REG_LOCAL) {
+    if (info->kind == REG_LOCAL && frame->locals) {
         machine->code->fill(value->uniform, true, frame->locals[info->index].info.address + info->value);
     } else if (info->kind == REG_ARGUMENT) {
         machine->code->fill(value->uniform, true, info->index < ARGUMENT_LIMIT ? machine->arguments[info->index] : 0);
     } else if (info->kind == REG_SPECIAL && info->index >= PTX_CTAID_X && info->index <= PTX_CTAID_Z) {
         machine->code->fill(value->uniform, false, special_value(machine, info->index, 0));
-    } else if (info->variable >= 0) {
+    } else if (info->variable >= 0 && value->taints) {
         value->tainted = bits_have(ROUTINE_BLOCK(frame->routine, 0)->live_in, info->variable);
         if (!value->tainted) return;
         memset(value->uniform, POISON_BYTE, UNIFORM_BYTES);

@@ -15,9 +15,10 @@ static void run_block(Machine *machine, const Routine *kernel, uint64_t block)
 {
     const Launch *launch = machine->launch;
     machine->trace = NULL;
-    if (kernel->keep_names && tracer_wants_block(launch->trace, launch->index, block))
-        machine->trace = launch->trace;
-    else if (kernel->keep_names && launch->trace->skip_others)
+    Trace *trace = kernel->keep_names ? launch->trace : NULL;
+    if (trace && tracer_wants_block(trace, launch->index, block))
+        machine->trace = trace;
+    else if (trace && trace->skip_others)
         return;
 
     Moment *now = &machine->now;

@@ -1,5 +1,9 @@
 #include "repair/edit.h"
 
+#define SLIP(constant, ...) const Slip constant = {__VA_ARGS__};
+#include "repair/slips.def"
+#undef SLIP
+
 bool edits_overlap(const Edit *a, const Edit *b)
 {
     for (int i = 0; i < a->change_count; i++) {

@@ -15,6 +15,10 @@ typedef struct {
     bool is_paired; // it is usually made for x and y alike, whatever the names
 } Slip;
 
+#define SLIP(constant, ...) extern const Slip constant;
+#include "repair/slips.def"
+#undef SLIP
+
 enum { EDIT_MAX_CHANGES = 6 };
 
 typedef struct {

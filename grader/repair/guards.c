@@ -1,15 +1,6 @@
 // Threads that go where they should not: a guard that is missing or half there, and values that are never set.
 #include "repair/propose.h"
 
-static const Slip NO_GUARD = {"also runs for threads that lie outside the matrix",
-                              "blocks overhang the edge, so let only the threads inside it do this", false};
-static const Slip HALF_GUARD = {"lets through threads that lie outside the matrix",
-                                "check that every index is compared with its own side of the matrix", false};
-static const Slip EARLY_RETURN = {"sends home threads that the block still needs",
-                                  "keep every thread until the last barrier, and guard the single accesses instead",
-                                  false};
-static const Slip UNSET = {"leaves a value unset that is read later", "give it a value on every path", false};
-
 enum { MAX_LIMITS = 12 };
 
 // Conditions that would keep an access inside its array, such as "row < m && col < n".
@@ -97,7 +88,7 @@ static void propose_return(Proposals *proposals, Span access, const char *limit)
         g_autoptr(GString) outside = g_string_new(limit);
         g_string_replace(outside, " < ", " >= ", 0);
         g_string_replace(outside, " && ", " || ", 0);
-        Edit edit = guard_edit(proposals, &NO_GUARD, access, 0.9f);
+        Edit edit = guard_edit(proposals, &SLIP_NO_GUARD, access, 0.9f);
         edit_insert_statement(proposals, &edit, at, proposal_text(proposals, "if (%s) return;", outside->str));
         proposal_add(proposals, &edit);
         return;
@@ -134,12 +125,12 @@ static void propose_for_access(Proposals *proposals, int open)
     for (int i = 0; i < limits.count; i++) {
         const char *limit = limits.texts[i];
         if (!span_is_empty(condition) && sees_all(proposals, limit, open, MIN(condition.first, open))) {
-            Edit edit = guard_edit(proposals, &HALF_GUARD, condition, 0.5f);
+            Edit edit = guard_edit(proposals, &SLIP_HALF_GUARD, condition, 0.5f);
             edit_rewrite(proposals, &edit, condition, limit);
             proposal_add(proposals, &edit);
         }
         float prior = span_is_empty(condition) ? 0.8f : 0.2f;
-        Edit edit = guard_edit(proposals, &NO_GUARD, access, is_written || is_whole_value ? prior : prior / 4);
+        Edit edit = guard_edit(proposals, &SLIP_NO_GUARD, access, is_written || is_whole_value ? prior : prior / 4);
         if (is_written)
             edit_insert_before(proposals, &edit, statement.first, proposal_text(proposals, "if (%s) ", limit));
         else
@@ -165,7 +156,7 @@ static void propose_conjuncts(Proposals *proposals, int keyword)
         const char *index = indices->pdata[i / sizes->len], *size = sizes->pdata[i % sizes->len];
         if (span_find(code, condition, index) >= 0 || span_find(code, condition, size) >= 0 || g_str_equal(index, size))
             continue;
-        Edit edit = guard_edit(proposals, &HALF_GUARD, condition,
+        Edit edit = guard_edit(proposals, &SLIP_HALF_GUARD, condition,
                                span_find(code, condition, keeps_out ? "||" : "&&") < 0 ? 0.45f : 0.08f);
         edit_insert_after(proposals, &edit, condition.end - 1,
                           proposal_text(proposals, keeps_out ? " || %s >= %s" : " && %s < %s", index, size));
@@ -194,7 +185,7 @@ static void propose_late_guard(Proposals *proposals, int keyword)
     Span rest = {statement.end, code_token(code, code_token(code, keyword)->parent)->partner};
     if (span_find(code, statement, "return") < 0 || span_find(code, rest, "__syncthreads") < 0) return;
     for (int barrier; (barrier = span_find(code, rest, "__syncthreads")) >= 0;) rest.first = barrier + 1;
-    Edit edit = edit_new(proposals, &EARLY_RETURN, statement, 1.5f);
+    Edit edit = edit_new(proposals, &SLIP_EARLY_RETURN, statement, 1.5f);
     edit.id = FINDING_BARRIER_DIVERGENCE;
     edit_rewrite(proposals, &edit, statement, "");
     proposal_add(proposals, &edit);
@@ -207,7 +198,7 @@ static void propose_late_guard(Proposals *proposals, int keyword)
 
 static void propose_unset(Proposals *proposals, Span about, int after, const char *text, float prior)
 {
-    Edit edit = edit_new(proposals, &UNSET, about, prior);
+    Edit edit = edit_new(proposals, &SLIP_UNSET, about, prior);
     edit.id = FINDING_UNINITIALIZED_READ;
     edit_insert_after(proposals, &edit, after, text);
     proposal_add(proposals, &edit);

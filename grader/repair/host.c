@@ -1,69 +1,12 @@
 // Mistakes in host code: the launch's shape, the sizes and directions of copies, and calls that are missing or
-// misplaced. A call that is added gets its error checked the way the student checks the others.
-#include "repair/propose.h"
-
-static const Slip ROUNDED_DOWN = {"rounds the number of blocks down", "a partly filled block still has to be launched",
-                                  true};
-static const Slip SWAPPED_SHAPE = {"has two parts of the launch's shape the wrong way round",
-                                   "check which side of the matrix the kernel covers with x, and which with y", false};
-static const Slip BLOCK_TOO_LARGE = {"asks for a block that no GPU can run", "a block has at most 1,024 threads in all",
-                                     false};
-static const Slip SHORT_SIZE = {"gives a size that leaves out a factor",
-                                "a size is in bytes: every side of the array, times the size of one element", false};
-static const Slip WRONG_DIRECTION = {"copies in the wrong direction",
-                                     "the destination comes first, and the kind must match where each pointer lives",
-                                     false};
-static const Slip POINTER_LEVEL = {"confuses a pointer with its address",
-                                   "only an allocation needs the address of the pointer", false};
-static const Slip MISSING_CALL = {"relies on a step that the host never takes",
-                                  "follow each array from the host to the device and back", false};
-static const Slip EARLY_FREE = {"frees memory at the wrong time", "free each allocation once, after its last use",
-                                false};
-static const Slip HOST_READ = {"uses device memory from the host", "the host reaches device memory only by copying",
-                               false};
-static const Slip UNCHECKED = {"can fail unnoticed", "check the result of every call that can fail", false};
-static const Slip NO_RETURN = {"ends without a result", "return a value on every path", false};
-
-static bool is_runtime_call(const Code *code, int token, const char *prefix)
-{
-    return g_str_has_prefix(code_token(code, token)->text, prefix) && token_is(code, token + 1, "(") &&
-           code_token(code, token)->directive < 0;
-}
-
-// `call` as a statement that handles its error: in the student's own macro if `style` is 0 and there is one.
-static const char *checked(Proposals *proposals, int token, const char *call, int style)
-{
-    const Code *code = proposals->code;
-    FunctionSyntax function = {0};
-    syntax_function_around(code, token, &function);
-    for (int i = function.body; style == 0 && i < code_token(code, function.body)->partner; i++)
-        if (is_runtime_call(code, i, "cuda") && token_is(code, i - 1, "(") && token_is_identifier(code, i - 2) &&
-            token_is_any(code, i - 3, "; { }") && syntax_argument_count(code, i - 1) == 1)
-            return proposal_text(proposals, "%s(%s);", code_token(code, i - 2)->text, call);
-    if (token_is(code, function.name - 1, "cudaError_t"))
-        return proposal_text(proposals, "if (cudaError_t failure = %s) return failure;", call);
-    return proposal_text(proposals, "if (%s != cudaSuccess) exit(1);", call);
-}
-
-// The whole statement, directly inside braces, that holds a token.
-static Span whole_statement(const Proposals *proposals, int token)
-{
-    while (token > 0 && (token_is(proposals->code, token, "}") || !proposal_is_boundary(proposals, token))) token--;
-    return (Span){token, syntax_statement_end(proposals->code, token)};
-}
-
-static Edit host_edit(const Proposals *proposals, const Slip *slip, FindingId id, Span about, float prior)
-{
-    Edit edit = edit_new(proposals, slip, about, prior);
-    edit.id = id;
-    return edit;
-}
+// misplaced.
+#include "repair/host.h"
 
 static void propose_call(Proposals *proposals, FindingId id, int about, int before, const char *call, float prior)
 {
     if (!proposal_is_boundary(proposals, before)) return;
-    Edit edit = host_edit(proposals, &MISSING_CALL, id, token_span(about), prior);
-    edit_insert_statement(proposals, &edit, before, checked(proposals, about, call, 0));
+    Edit edit = host_edit(proposals, &SLIP_MISSING_CALL, id, token_span(about), prior);
+    edit_insert_statement(proposals, &edit, before, with_error_check(proposals, about, call, 0));
     proposal_add(proposals, &edit);
 }
 
@@ -77,7 +20,7 @@ static void propose_rounding_up(Proposals *proposals, int slash)
     Span inner = syntax_strip_casts(code, dividend);
     bool rounds = span_find(code, inner, "-") >= 0 || token_is(code, divisor.end, "+") ||
                   span_find(code, divisor, "float") >= 0 || span_find(code, divisor, "double") >= 0;
-    Edit edit = edit_new(proposals, &ROUNDED_DOWN, (Span){dividend.first, divisor.end}, rounds ? 0.05f : 1.6f);
+    Edit edit = edit_new(proposals, &SLIP_ROUNDED_DOWN, (Span){dividend.first, divisor.end}, rounds ? 0.05f : 1.6f);
     edit_rewrite(proposals, &edit, dividend, proposal_text(proposals, "(%s + %s - 1)", amount, by));
     proposal_add(proposals, &edit);
 }
@@ -99,7 +42,7 @@ static void propose_smaller_block(Proposals *proposals, Span sides)
     const Code *code = proposals->code;
     static const char *const lengths[] = {"16", "32", "256"};
     for (size_t length = 0; length < G_N_ELEMENTS(lengths); length++) {
-        Edit edit = host_edit(proposals, &BLOCK_TOO_LARGE, FINDING_LAUNCH_INVALID, sides, 1);
+        Edit edit = host_edit(proposals, &SLIP_BLOCK_TOO_LARGE, FINDING_LAUNCH_INVALID, sides, 1);
         for (int i = sides.first; i < sides.end; i++)
             if (code_token(code, i)->kind == TOKEN_NUMBER &&
                 g_ascii_strtod(code_token(code, i)->text, NULL) > g_ascii_strtod(lengths[length], NULL))
@@ -120,7 +63,7 @@ static void propose_larger_size(Proposals *proposals, Span size, FindingId id, f
     }
     for (guint i = 0; i < factors->len; i++) {
         if (span_find(proposals->code, size, factors->pdata[i]) >= 0) continue;
-        Edit edit = host_edit(proposals, &SHORT_SIZE, id, size,
+        Edit edit = host_edit(proposals, &SLIP_SHORT_SIZE, id, size,
                               prior * (i == named + 1   ? 1.2f
                                        : i == named + 2 ? 0.2f
                                                         : 0.5f));
@@ -134,7 +77,7 @@ static void propose_for_launch(Proposals *proposals, int open)
 {
     const Code *code = proposals->code;
     bool overruns = proposal_has_error(proposals, FINDING_OUT_OF_BOUNDS);
-    propose_swapped_arguments(proposals, &SWAPPED_SHAPE, FINDING_ANY, open, 0.5f);
+    propose_swapped_arguments(proposals, &SLIP_SWAPPED_SHAPE, FINDING_ANY, open, 0.5f);
     propose_larger_size(proposals, syntax_argument(code, open, LAUNCH_PART_SHARED), FINDING_ANY, overruns ? 2 : 0.2f);
     if (proposal_has_error(proposals, FINDING_LAUNCH_INVALID))
         propose_smaller_block(proposals, syntax_argument(code, open, LAUNCH_PART_BLOCK));
@@ -155,14 +98,14 @@ static void propose_for_copy(Proposals *proposals, int call)
         if (!g_str_has_prefix(code_token(code, i)->text, "cudaMemcpy")) continue;
         for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
             Edit edit =
-                host_edit(proposals, &WRONG_DIRECTION, FINDING_COPY_DIRECTION, token_span(i), kind < 2 ? 2 : 0.5f);
+                host_edit(proposals, &SLIP_WRONG_DIRECTION, FINDING_COPY_DIRECTION, token_span(i), kind < 2 ? 2 : 0.5f);
             edit_rewrite(proposals, &edit, token_span(i), kinds[kind]);
             if (!token_is(code, i, kinds[kind])) proposal_add(proposals, &edit);
         }
     }
     const Name *source = listing_name_at(proposals->listing, syntax_argument(code, open, 1).first);
     if (!is_2d && misdirected && !(source && source->is_const))
-        propose_swapped_arguments(proposals, &WRONG_DIRECTION, FINDING_COPY_DIRECTION, open, 1.5f);
+        propose_swapped_arguments(proposals, &SLIP_WRONG_DIRECTION, FINDING_COPY_DIRECTION, open, 1.5f);
 }
 
 // The buffer of `cudaMalloc(&buffer, size)`.
@@ -219,30 +162,18 @@ static void propose_missing_transfers(Proposals *proposals, int call, int launch
     }
 }
 
-// Where the last things happen in the function around a token: its last cudaFree, or else its last statement.
-static int clean_up_place(const Proposals *proposals, int token, int ignored)
-{
-    const Code *code = proposals->code;
-    FunctionSyntax function;
-    if (!syntax_function_around(code, token, &function)) return -1;
-    int end = code_token(code, function.body)->partner, place = end;
-    for (int i = function.body + 1; i < end; i = token_skip(code, i))
-        if (token_is(code, i, "return") && proposal_is_boundary(proposals, i) && i > ignored) place = i;
-    return place;
-}
-
 static void propose_for_free(Proposals *proposals, int call)
 {
     const Code *code = proposals->code;
     Span statement = whole_statement(proposals, call);
     if (!proposal_has_error(proposals, FINDING_USE_AFTER_FREE) && !proposal_has_error(proposals, FINDING_INVALID_FREE))
         return;
-    Edit removal = host_edit(proposals, &EARLY_FREE, FINDING_ANY, statement,
+    Edit removal = host_edit(proposals, &SLIP_EARLY_FREE, FINDING_ANY, statement,
                              proposal_has_error(proposals, FINDING_INVALID_FREE) ? 3 : 1);
     bool gives_value = span_find(code, statement, "=") >= 0 || span_find(code, statement, "return") >= 0;
     edit_rewrite(proposals, &removal, gives_value ? (Span){call, token_skip(code, call + 1)} : statement,
                  gives_value ? "cudaSuccess" : "");
-    int end = clean_up_place(proposals, call, call), loop = syntax_enclosing_loop(code, call);
+    int end = clean_up_place(proposals, call), loop = syntax_enclosing_loop(code, call);
     int places[] = {loop >= 0 ? syntax_statement_end(code, loop) : syntax_statement_end(code, statement.end), end};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         Edit move = removal;
@@ -252,7 +183,7 @@ static void propose_for_free(Proposals *proposals, int call)
         proposal_add(proposals, &move);
     }
     proposal_add(proposals, &removal);
-    Edit other = host_edit(proposals, &EARLY_FREE, FINDING_INVALID_FREE, statement, 1);
+    Edit other = host_edit(proposals, &SLIP_EARLY_FREE, FINDING_INVALID_FREE, statement, 1);
     edit_rewrite(proposals, &other, token_span(call), token_is(code, call, "cudaFree") ? "cudaFreeHost" : "cudaFree");
     proposal_add(proposals, &other);
 }
@@ -275,8 +206,9 @@ static void propose_copy_for_access(Proposals *proposals, int token)
                              proposal_quote(proposals, to));
     else
         return;
-    Edit edit = host_edit(proposals, &HOST_READ, FINDING_DEVICE_POINTER, statement, 2);
-    edit_rewrite(proposals, &edit, (Span){statement.first, statement.end + 1}, checked(proposals, token, call, 0));
+    Edit edit = host_edit(proposals, &SLIP_HOST_READ, FINDING_DEVICE_POINTER, statement, 2);
+    edit_rewrite(proposals, &edit, (Span){statement.first, statement.end + 1},
+                 with_error_check(proposals, token, call, 0));
     proposal_add(proposals, &edit);
 }
 
@@ -290,7 +222,8 @@ static void propose_pointer_level(Proposals *proposals, int call)
         if (!name || name->kind != NAME_POINTER || pointer.end - pointer.first != 2 - allocates ||
             (!allocates && !token_is(code, pointer.first, "&")))
             continue;
-        Edit edit = host_edit(proposals, &POINTER_LEVEL, FINDING_ANY, pointer, allocates && name->rank > 1 ? 0 : 2);
+        Edit edit =
+            host_edit(proposals, &SLIP_POINTER_LEVEL, FINDING_ANY, pointer, allocates && name->rank > 1 ? 0 : 2);
         edit_rewrite(proposals, &edit, pointer, proposal_text(proposals, allocates ? "&%s" : "%s", name->text));
         proposal_add(proposals, &edit);
     }
@@ -305,7 +238,7 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
     if (name->kind == NAME_DIM3) {
         int open = token_is(code, name->value.first, "dim3") ? name->value.first + 1 : name->token + 1;
         if (token_opens(code, open))
-            propose_swapped_arguments(proposals, &SWAPPED_SHAPE, FINDING_GRID_TOO_SMALL, open, 0.8f);
+            propose_swapped_arguments(proposals, &SLIP_SWAPPED_SHAPE, FINDING_GRID_TOO_SMALL, open, 0.8f);
     }
     if ((name->kind == NAME_DIM3 || name->kind == NAME_INTEGER) &&
         proposal_has_error(proposals, FINDING_LAUNCH_INVALID))
@@ -325,7 +258,7 @@ static void propose_at(Proposals *proposals, int token, int launch)
     if (token_is(code, token, "/")) propose_rounding_up(proposals, token);
     if (token_is(code, token, "<<<")) propose_for_launch(proposals, token);
     if (token_is(code, token, "dim3") && token_is(code, token + 1, "("))
-        propose_swapped_arguments(proposals, &SWAPPED_SHAPE, FINDING_GRID_TOO_SMALL, token + 1, 0.8f);
+        propose_swapped_arguments(proposals, &SLIP_SWAPPED_SHAPE, FINDING_GRID_TOO_SMALL, token + 1, 0.8f);
     if (is_runtime_call(code, token, "cudaMemcpy")) propose_for_copy(proposals, token);
     if (is_runtime_call(code, token, "cudaMemset"))
         propose_larger_size(proposals, syntax_argument(code, token + 1, 2), FINDING_ANY, 0.8f);
@@ -344,11 +277,11 @@ static void propose_at(Proposals *proposals, int token, int launch)
     if (proposal_is_boundary(proposals, token) && proposal_has_error(proposals, FINDING_MISSING_HOST_SYNC))
         propose_call(proposals, FINDING_MISSING_HOST_SYNC, token, token, "cudaDeviceSynchronize()", 1);
     if (token_is(code, token, "sizeof") && token_is(code, token + 1, "(") &&
-        token_is_any(code, token + 2, "char short int double") == false &&
+
         listing_name_at(proposals->listing, token + 2) && token_is(code, token + 3, ")"))
-        proposal_replace(proposals, &SHORT_SIZE, token_span(token + 2), "float", 0.8f);
+        proposal_replace(proposals, &SLIP_SHORT_SIZE, token_span(token + 2), "float", 0.8f);
     if (token_is(code, token, "sizeof") && token_is_any(code, token + 2, "char short int float"))
-        proposal_replace(proposals, &SHORT_SIZE, token_span(token + 2),
+        proposal_replace(proposals, &SLIP_SHORT_SIZE, token_span(token + 2),
                          token_is_any(code, token + 2, "int float") ? "double" : "float", 0.1f);
 }
 
@@ -363,76 +296,4 @@ void propose_host_changes(Proposals *proposals)
                    allocates ? span_find(code, (Span){token, code_token(code, function.body)->partner}, "<<<") : -1);
     }
     FOR_EACH_NAME(name, proposals->listing) propose_for_declaration(proposals, name);
-}
-
-static void propose_check(Proposals *proposals, int token, int style)
-{
-    const Code *code = proposals->code;
-    Span statement = syntax_statement(code, token);
-    Edit edit = host_edit(proposals, &UNCHECKED, FINDING_UNCHECKED_ERROR, statement, 1);
-    int call = statement.first, after = whole_statement(proposals, token).end;
-    while (call < statement.end && !is_runtime_call(code, call, "cuda")) call++;
-    if (span_find(code, statement, "<<<") >= 0) {
-        edit_insert_statement(proposals, &edit, after, checked(proposals, token, "cudaGetLastError()", style));
-    } else if (call == statement.first || token_is(code, call - 1, "=")) {
-        const char *handled =
-            checked(proposals, token, proposal_quote(proposals, (Span){call, token_skip(code, call + 1)}), style);
-        if (call > statement.first + 2)
-            handled = proposal_text(proposals, "%s cudaSuccess; %s",
-                                    proposal_quote(proposals, (Span){statement.first, call}), handled);
-        edit_rewrite(proposals, &edit, (Span){statement.first, statement.end + 1}, handled);
-    }
-    if (edit.change_count) g_array_append_val(proposals->edits, edit);
-}
-
-// The finding points at the allocation, or at the call to a helper that makes it.
-static void propose_free(Proposals *proposals, int token, int style)
-{
-    const Code *code = proposals->code;
-    Span statement = syntax_statement(code, token);
-    int ampersand = span_find(code, statement, "&"), end = clean_up_place(proposals, token, token);
-    Span pointer =
-        ampersand < 0 ? operand_before(code, span_find(code, statement, "=")) : operand_from(code, ampersand + 1);
-    const Name *name = span_is_empty(pointer) ? NULL : listing_name_at(proposals->listing, pointer.first);
-    if (!name || end < 0) return;
-    const char *text = proposal_quote(proposals, pointer);
-    FOR_EACH_NAME(member, proposals->listing)
-    if (name->kind == NAME_OTHER && pointer.end == pointer.first + 1 && member->is_member &&
-        member->kind == NAME_POINTER)
-        text = proposal_text(proposals, "%s.%s", name->text, member->text);
-    int loop = syntax_enclosing_loop(code, token);
-    bool is_pinned =
-        span_find(code, statement, "cudaMallocHost") >= 0 || span_find(code, statement, "cudaHostAlloc") >= 0;
-    const char *release = proposal_text(proposals, "%s(%s);", is_pinned ? "cudaFreeHost" : "cudaFree", text);
-    if (loop >= 0 && token_is(code, pointer.end - 1, "]"))
-        release = proposal_text(proposals, "%s %s", proposal_quote(proposals, (Span){loop, token_skip(code, loop + 1)}),
-                                release);
-    else if (name->scope.end < end || (loop >= 0 && style))
-        end = name->scope.end < end ? name->scope.end : syntax_statement_end(code, loop) - 1;
-    Edit edit = host_edit(proposals, &EARLY_FREE, FINDING_LEAK, statement, 1);
-    edit_insert_statement(proposals, &edit, end, release);
-    g_array_append_val(proposals->edits, edit);
-}
-
-static void propose_return(Proposals *proposals, int token)
-{
-    FunctionSyntax function;
-    if (!syntax_function_around(proposals->code, token - 1, &function) ||
-        !token_is(proposals->code, function.name - 1, "cudaError_t"))
-        return;
-    Edit edit = host_edit(proposals, &NO_RETURN, FINDING_MISSING_RETURN, token_span(token), 1);
-    edit_insert_statement(proposals, &edit, code_token(proposals->code, function.body)->partner, "return cudaSuccess;");
-    g_array_append_val(proposals->edits, edit);
-}
-
-void propose_for_finding(Proposals *proposals, const Finding *finding, int style)
-{
-    for (guint i = 0; i <= finding->labels->len; i++) {
-        Location at = i ? g_array_index(finding->labels, Label, i - 1).at : finding->at;
-        int token = at.file == proposals->code->file && at.line ? code_token_at(proposals->code, at) : -1;
-        if (token < 0) continue;
-        if (finding->id == FINDING_UNCHECKED_ERROR) propose_check(proposals, token, style);
-        if (finding->id == FINDING_LEAK) propose_free(proposals, token, style);
-        if (finding->id == FINDING_MISSING_RETURN) propose_return(proposals, token);
-    }
 }

@@ -13,8 +13,9 @@ enum { RERUN_STEP_LIMIT = 1 << 20, RERUN_BYTE_LIMIT = 4 << 20, REPLAY_BYTE_LIMIT
 enum {
     ALTERNATIVE_LIMIT = 3,
     TRIAL_CPU_SECONDS = 2,
-    SEARCH_ROUNDS = 3,
-    REPLAY_ROUNDS = 2,
+    FEWEST_TRIALS = 12,
+    MOST_TRIALS = 172,
+    REPLAY_TRIALS = 36,
     TRIAL_STEP_FACTOR = 8,
     SPARE_STEPS = 1 << 17
 };
@@ -158,7 +159,15 @@ static LaunchBudget trial_budget(const Run *run)
     if (evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP)) return (LaunchBudget){SPARE_STEPS, RERUN_STEP_LIMIT};
     uint64_t block_steps = run->counts.steps / MAX(run->counts.blocks, 1);
     return (LaunchBudget){MIN(TRIAL_STEP_FACTOR * block_steps + SPARE_STEPS, 2 * RERUN_STEP_LIMIT),
-                          4 * RERUN_STEP_LIMIT};
+                          MIN(TRIAL_STEP_FACTOR * run->counts.steps + 4 * SPARE_STEPS, 4 * RERUN_STEP_LIMIT)};
+}
+
+// Moving eight bytes takes about as long as a step.
+static int affordable_trials(const Run *run)
+{
+    uint64_t affordable =
+        8 * RERUN_STEP_LIMIT / (run->counts.steps + (run->uploaded_bytes + run->downloaded_bytes) / 8 + 1);
+    return CLAMP(affordable, FEWEST_TRIALS, MOST_TRIALS);
 }
 
 static void offer_fixes(const Repair *repair, const Source *source, const GPtrArray *errors, Result *result)
@@ -217,7 +226,7 @@ bool repair_program(const Program *program, const RunOptions *options, const Run
     g_autoptr(Proposals) proposals = proposals_new(result->submission, file, errors);
     Search search = {.submission = result->submission,
                      .compile = {.compiler = program->used, .jobs = jobs},
-                     .rounds = recording ? REPLAY_ROUNDS : SEARCH_ROUNDS,
+                     .trial_limit = recording ? REPLAY_TRIALS : affordable_trials(run),
                      .admits = recording ? edits_kernel : edits_device_work,
                      .judge = judge,
                      .accept = accept,

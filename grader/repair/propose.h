@@ -21,7 +21,7 @@ Proposals *proposals_new(const Submission *submission, int file, const GPtrArray
 void proposals_free(Proposals *proposals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proposals, proposals_free)
 
-// The proposers, in their files.
+// The proposers, in their files. Their numbers are priors: rough odds that only decide what is tried first.
 void propose_formulas(Proposals *proposals);
 void propose_guards(Proposals *proposals);
 void propose_synchronisation(Proposals *proposals);

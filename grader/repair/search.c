@@ -30,6 +30,7 @@ typedef struct {
 static bool add_trial(Searcher *searcher, const Plan *plan)
 {
     const Search *search = searcher->search;
+    if (search->trial_limit && (int)g_hash_table_size(searcher->tried) > search->trial_limit) return false;
     for (int i = 0; i < plan->count; i++)
         if (search->admits && !search->admits(plan->edits[i], searcher->proposals)) return false;
     char *text = plan_apply(plan, searcher->proposals->code->text, LAYOUT_TRIAL);
@@ -164,7 +165,7 @@ bool search_run(const Search *search, Proposals *proposals, const bool *kept, GE
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_add(tried, g_strdup(proposals->code->text));
     Searcher searcher = {.search = search, .proposals = proposals, .helpful = helpful, .tried = tried};
-    for (int round = 0; round < (search->rounds ?: (int)G_N_ELEMENTS(rounds)) && !*kept; round++) {
+    for (int round = 0; round < (int)G_N_ELEMENTS(rounds) && !*kept; round++) {
         g_autoptr(GArray) trials = searcher.trials = g_array_new(FALSE, FALSE, sizeof(Trial));
         g_autoptr(GPtrArray) texts = searcher.texts = g_ptr_array_new();
         add_singles(&searcher, rounds[round].singles);

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const Submission *submission;
     CompileOptions compile;
-    int rounds;                                                   // how many of the rounds to run; 0 for all
+    int trial_limit;                                              // 0 for as many as the rounds hold
     bool (*admits)(const Edit *edit, const Proposals *proposals); // may be NULL, for all
     // Runs one variant. It is called from several threads at once.
     bool (*judge)(const Program *variants, Runner *runner, int variant, Verdict *verdict, void *data, GError **error);

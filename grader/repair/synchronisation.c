@@ -1,13 +1,6 @@
 // Barriers that are missing or misplaced, and updates that need an atomic.
 #include "repair/propose.h"
 
-static const Slip NO_BARRIER = {"can run before other threads have finished with the same memory",
-                                "find the point at which every thread must be done before any goes on", false};
-static const Slip HIDDEN_BARRIER = {"has a barrier that only some threads reach",
-                                    "every thread of the block must come to the same barrier", false};
-static const Slip NO_ATOMIC = {"lets many threads update one place at once",
-                               "an update that many threads share must be one indivisible step", false};
-
 // Barriers belong between the accesses, so a boundary is as suspect as the statements on either side of it.
 static void propose_barrier(Proposals *proposals, int token, float prior)
 {
@@ -20,7 +13,7 @@ static void propose_barrier(Proposals *proposals, int token, float prior)
     if (token_is(code, control, "if") && syntax_statement_end(code, control) > token) prior /= 4;
     while (before > 0 && token_is_any(code, before, "; }")) before--;
     int suspect = focus[before] > focus[token] ? before : token;
-    Edit edit = edit_new(proposals, &NO_BARRIER, token_span(suspect), prior);
+    Edit edit = edit_new(proposals, &SLIP_NO_BARRIER, token_span(suspect), prior);
     edit.id = FINDING_MISSING_SYNC;
     edit.marks[0] = (Label){token_location(code, token), 0, NULL};
     edit_insert_statement(proposals, &edit, token, "__syncthreads();");
@@ -34,7 +27,7 @@ static void propose_moved_barrier(Proposals *proposals, int barrier)
     for (int control = syntax_enclosing_control(code, barrier); control >= 0;
          control = syntax_enclosing_control(code, control)) {
         int after = syntax_statement_end(code, control);
-        Edit edit = edit_new(proposals, &HIDDEN_BARRIER, statement, token_is(code, control, "if") ? 1.5f : 0.3f);
+        Edit edit = edit_new(proposals, &SLIP_HIDDEN_BARRIER, statement, token_is(code, control, "if") ? 1.5f : 0.3f);
         edit.id = FINDING_BARRIER_DIVERGENCE;
         edit_rewrite(proposals, &edit, statement, proposal_is_boundary(proposals, barrier) ? "" : ";");
         if (!proposal_is_boundary(proposals, after)) continue;
@@ -44,7 +37,7 @@ static void propose_moved_barrier(Proposals *proposals, int barrier)
     // The branch may have been meant for less than it holds, or for nothing.
     int control = syntax_enclosing_control(code, barrier);
     if (!token_is(code, control, "if")) return;
-    Edit edit = edit_new(proposals, &HIDDEN_BARRIER, statement, 1);
+    Edit edit = edit_new(proposals, &SLIP_HIDDEN_BARRIER, statement, 1);
     edit.id = FINDING_BARRIER_DIVERGENCE;
     edit_rewrite(proposals, &edit, (Span){control, MIN(token_skip(code, control + 1), barrier) + 1},
                  code_token(code, token_skip(code, control + 1))->text);
@@ -71,8 +64,8 @@ static void propose_atomic(Proposals *proposals, int token)
         Span again = {amount.first, amount.first + target.end - target.first};
         if (span_equal(code, target, again) && token_is(code, again.end, "+")) amount.first = again.end + 1;
     }
-    Edit edit =
-        edit_new(proposals, &NO_ATOMIC, statement, token_is(code, token, "=") && amount.first == token + 1 ? 0.1f : 1);
+    Edit edit = edit_new(proposals, &SLIP_NO_ATOMIC, statement,
+                         token_is(code, token, "=") && amount.first == token + 1 ? 0.1f : 1);
     edit.id = proposal_has_error(proposals, FINDING_GLOBAL_RACE) ? FINDING_GLOBAL_RACE : FINDING_MISSING_SYNC;
     const char *address = token_is(code, target.first, "*")
                               ? proposal_quote(proposals, (Span){target.first + 1, target.end})

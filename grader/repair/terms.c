@@ -1,0 +1,149 @@
+// The terms of an index: a stride or an offset that is missing, one too many, or rows and columns transposed.
+#include "repair/formulas.h"
+
+// A sum in a subscript, a pointer's offset or an index variable: a term may lack its stride, or be missing altogether.
+void propose_for_index(Proposals *proposals, Span index)
+{
+    const Code *code = proposals->code;
+    g_autoptr(GPtrArray) sizes = proposal_integers(proposals, index.first, ROLE_SIZE);
+    // What is read from global memory inside a loop should move with the loop.
+    const Name *array = listing_name_at(proposals->listing, index.first - 2);
+    bool stands_still = !(listing_origins(proposals->listing, index) & FROM_LOOP) && (!array || array->is_parameter);
+    float need = stands_still ? 3 : 0.5f;
+    bool has_stride = span_find(code, index, "*") >= 0;
+    for (int i = index.first; i < index.end; i = token_skip(code, i)) {
+        Span term = product_around(code, operand_from(code, i));
+        const Name *name = listing_name_at(proposals->listing, i);
+        if ((i > index.first && !token_is(code, i - 1, "+")) || span_is_empty(term) ||
+            (name && name->kind == NAME_POINTER))
+            continue;
+        bool is_bare = term.end == operand_from(code, i).end;
+        for (guint size = 0; size < sizes->len && code_token(code, i)->kind != TOKEN_NUMBER; size++)
+            proposal_replace(
+                proposals, &SLIP_MISSING_STRIDE, term,
+                proposal_text(proposals, "%s * %s", proposal_quote(proposals, term), (char *)sizes->pdata[size]),
+                !is_bare     ? 0.03f
+                : has_stride ? 0.06f
+                             : 0.35f);
+        // A missing tile offset may belong inside the row's product.
+        Span row = operand_from(code, i);
+        FOR_EACH_NAME(offset, proposals->listing)
+        {
+            if (offset->kind != NAME_INTEGER || !(offset->role & ROLE_INDEX) ||
+                !listing_sees(proposals->listing, offset, i) || span_find(code, index, offset->text) >= 0 ||
+                (is_bare && term.end < index.end))
+                continue;
+            const char *form = is_bare ? "%s + %s" : "(%s + %s)", *old = proposal_quote(proposals, row);
+            bool counts_ones =
+                offset->is_loop_counter && span_find(code, syntax_statement(code, offset->token), "+=") < 0;
+            float prior = offset->origins == FROM_LOOP ? 0.3f * need : offset->origins == FROM_BLOCK ? 0.2f : 0.06f;
+            if (!offset->uses) prior *= 3;
+            proposal_replace(proposals, &SLIP_MISSING_TERM, row, proposal_text(proposals, form, offset->text, old),
+                             counts_ones ? prior / 2 : prior);
+            for (guint size = 0; size < sizes->len; size++) {
+                const char *scaled = proposal_text(proposals, "%s * %s", offset->text, (char *)sizes->pdata[size]);
+                proposal_replace(proposals, &SLIP_MISSING_TERM, row, proposal_text(proposals, form, scaled, old),
+                                 prior * (!counts_ones                             ? 0.1f
+                                          : proposal_is_written(proposals, scaled) ? 1.2f
+                                                                                   : 0.3f));
+            }
+        }
+    }
+}
+
+// `a * size + b` may be `b * size + a`, with the same size or another; and `size` may stand on the wrong term.
+void propose_transposed(Proposals *proposals, int plus)
+{
+    const Code *code = proposals->code;
+    Span sides[] = {product_around(code, operand_before(code, plus)),
+                    product_around(code, operand_from(code, plus + 1))};
+    for (int side = 0; side < 2; side++) {
+        Span product = sides[side], bare = sides[!side], first = operand_from(code, product.first);
+        if (span_is_empty(first) || span_is_empty(bare) || !token_is(code, first.end, "*") ||
+            operand_from(code, bare.first).end != bare.end)
+            continue;
+        Span second = operand_from(code, first.end + 1);
+        const Name *leading = listing_name_at(proposals->listing, first.end - 1),
+                   *loose = listing_name_at(proposals->listing, bare.end - 1);
+        if (second.end != product.end || (loose && loose->kind != NAME_INTEGER)) continue;
+        bool size_leads = leading ? leading->role == ROLE_SIZE : token_is(code, first.first, "blockDim");
+        Span index = size_leads ? second : first, size = size_leads ? first : second;
+        g_autoptr(GPtrArray) sizes = proposal_integers(proposals, plus, ROLE_SIZE);
+        g_ptr_array_insert(sizes, 0, (void *)proposal_quote(proposals, size));
+        for (guint i = 0; i < sizes->len && !(i && listing_is_builtin(proposals->listing, size.first)); i++) {
+            Edit edit = edit_new(proposals, &SLIP_SWAPPED, (Span){sides[0].first, sides[1].end},
+                                 token_is(code, index.first, "blockIdx") ? 0.1f : 0.55f);
+            edit_rewrite(proposals, &edit, index, proposal_quote(proposals, bare));
+            edit_rewrite(proposals, &edit, bare, proposal_quote(proposals, index));
+            edit_rewrite(proposals, &edit, size, sizes->pdata[i]);
+            proposal_add(proposals, &edit);
+        }
+    }
+}
+
+void propose_for_bracket(Proposals *proposals, int open)
+{
+    const Code *code = proposals->code;
+    int close = code_token(code, open)->partner;
+    Span inside = {open + 1, close};
+    const Name *array = listing_name_at(proposals->listing, operand_before(code, open).first);
+    if (span_is_empty(inside)) return;
+    if (token_is(code, close + 1, "["))
+        propose_swap(proposals, inside, (Span){close + 2, code_token(code, close + 1)->partner}, 0.9f);
+    if (!array || array->token != operand_before(code, open).first) propose_for_index(proposals, inside);
+}
+
+void propose_dropped_term(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    Span term = token_is_any(code, token, "+ -") ? product_around(code, operand_from(code, token + 1))
+                                                 : operand_from(code, token + 1);
+    Span left = operand_before(code, token);
+    const Name *declared = listing_name_at(proposals->listing, term.first);
+    if (span_is_empty(term) || span_is_empty(left) || (declared && declared->token == term.first)) return;
+    bool is_number = term.end == term.first + 1 && code_token(code, term.first)->kind == TOKEN_NUMBER;
+    Edit edit = edit_new(proposals, is_number && token_is(code, term.first, "1") ? &SLIP_WRONG_BOUND : &SLIP_EXTRA_TERM,
+                         (Span){token, term.end}, is_number ? 0.8f : 0.08f);
+    edit_rewrite(proposals, &edit, (Span){token - 1, term.end}, code_token(code, token - 1)->text);
+    proposal_add(proposals, &edit);
+}
+
+// `i++` where a loop should step by a tile.
+void propose_longer_step(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    int counter = token_is_identifier(code, token - 1) ? token - 1 : token + 1;
+    if (!token_is(code, code_token(code, token)->parent - 1, "for")) return;
+    g_autoptr(GPtrArray) steps = proposal_integers(proposals, token, ROLE_SIZE);
+    if (proposals->listing->on_device[token]) g_ptr_array_add(steps, "blockDim.x");
+    for (guint i = 0; i < steps->len; i++)
+        proposal_replace(proposals, &SLIP_MISSING_STRIDE, (Span){MIN(token, counter), MAX(token, counter) + 1},
+                         proposal_text(proposals, "%s += %s", code_token(code, counter)->text, (char *)steps->pdata[i]),
+                         0.12f);
+}
+
+// `p + offset`, or a bare `p` that is handed on inside a loop.
+void propose_for_pointer(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    const Name *pointer = listing_name_at(proposals->listing, token);
+    if (!pointer || pointer->kind != NAME_POINTER || pointer->token == token || pointer->rank != 1) return;
+    if (token_is(code, token + 1, "+")) propose_for_index(proposals, (Span){token + 2, value_around(code, token).end});
+    if (!token_is_any(code, token + 1, ", ) ;") || !token_is_any(code, token - 1, "( , =") ||
+        token_is(code, token - 2, "cudaFree"))
+        return;
+    g_autoptr(GPtrArray) sizes = proposal_integers(proposals, token, ROLE_SIZE);
+    FOR_EACH_NAME(counter, proposals->listing)
+    {
+        if (!counter->is_loop_counter || counter->kind != NAME_INTEGER ||
+            !listing_sees(proposals->listing, counter, token))
+            continue;
+        for (guint i = 0; i < sizes->len; i++) {
+            Edit edit = edit_new(proposals, &SLIP_MISSING_TERM, token_span(token), 0.3f);
+            edit.id = FINDING_INDEX_FORMULA;
+            edit_insert_after(proposals, &edit, token,
+                              proposal_text(proposals, " + %s * %s", counter->text, (char *)sizes->pdata[i]));
+            proposal_add(proposals, &edit);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+// One name where another belongs, and two that have changed places.
+#include "repair/formulas.h"
+
+static bool is_assigned(const Code *code, Span operand)
+{
+    return token_is_any(code, operand.end, "= += -= *= /= >>= <<= ++ --") ||
+           token_is_any(code, operand.first - 1, "++ -- &");
+}
+
+static float likeness(const Proposals *proposals, const Name *name, const Name *other, int token)
+{
+    const Code *code = proposals->code;
+    Span operand = operand_from(code, token);
+    if (other->kind != name->kind || other->rank != name->rank || other == name) return 0;
+    if (name->kind != NAME_INTEGER) {
+        if (proposals->listing->on_device[token] && other->is_parameter != name->is_parameter) return 0;
+        int open = code_token(code, token)->parent;
+        bool is_source = g_str_has_prefix(code_token(code, open - 1)->text, "cudaMemcpy") &&
+                         span_holds(syntax_argument(code, open, 1), token);
+        bool only_read = is_source || name->is_const || (operand.end > token + 1 && !is_assigned(code, operand));
+        return g_strcmp0(other->type, name->type) == 0 && (only_read || !other->is_const) &&
+                       !g_str_has_prefix(name->type, "cudaE")
+                   ? 0.4f
+                   : 0;
+    }
+    int declaration = syntax_statement(code, token).first;
+    bool needs_constant =
+        name->is_constant && (token_is_any(code, declaration, "__shared__ constexpr float double") ||
+                              code_token(code, token)->directive >= 0 || code_token(code, token)->parent < 0);
+    if ((is_assigned(code, operand) && (other->is_const || !proposals->listing->on_device[token])) ||
+        (needs_constant && !other->is_constant))
+        return 0;
+    if (!(other->role & name->role)) return 0.08f;
+    bool alike = other->is_constant == name->is_constant && other->is_parameter == name->is_parameter &&
+                 other->origins == name->origins;
+    return alike ? 0.8f : 0.22f;
+}
+
+// The wrong array is no wrong index, wherever it stands.
+static void propose_other_variable(Proposals *proposals, int token, const Name *other, float prior)
+{
+    Edit edit = edit_new(proposals, &SLIP_WRONG_VARIABLE, token_span(token), prior);
+    edit.id = FINDING_ANY;
+    edit_rewrite(proposals, &edit, token_span(token), other->text);
+    proposal_add(proposals, &edit);
+}
+
+static void propose_other_names(Proposals *proposals, const Name *name, int token)
+{
+    const Listing *listing = proposals->listing;
+    const Slip *slip = name->role == ROLE_SIZE ? &SLIP_WRONG_SIZE : &SLIP_WRONG_INDEX;
+    bool is_member = token_is_any(proposals->code, token - 1, ". ->");
+    FOR_EACH_NAME(other, listing)
+    {
+        bool available =
+            is_member ? other->is_member && other->scope.end == name->scope.end : listing_sees(listing, other, token);
+        float prior = available ? likeness(proposals, name, other, token) : 0;
+        // A variable that nothing uses was meant for somewhere, and this one's only use is unlikely to be the slip.
+        prior *= (other->uses ? 1 : 3) * (name->uses > 1 ? 1 : 0.3f);
+        if (prior > 0 && name->kind != NAME_INTEGER) propose_other_variable(proposals, token, other, prior);
+        if (prior > 0 && name->kind == NAME_INTEGER)
+            proposal_replace(proposals, slip, token_span(token), other->text, prior);
+    }
+}
+
+void propose_for_name(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    const Name *name = listing_name_at(proposals->listing, token);
+    if (!name || name->token == token) return;
+    propose_other_names(proposals, name, token);
+    if (name->kind == NAME_DIM3 && token_is(code, token + 1, ".") && token_is_any(code, token + 2, "x y"))
+        proposal_replace(proposals, &SLIP_WRONG_AXIS, token_span(token + 2), other_axis(code, token + 2), 0.7f);
+    if (name->kind != NAME_INTEGER || !proposals->listing->on_device[token] || token_is_any(code, token - 1, ". ->") ||
+        is_assigned(code, token_span(token)))
+        return;
+    Span product = product_around(code, token_span(token));
+    int block = span_find(code, product, "blockIdx");
+    if (block >= 0 && name->role & ROLE_SIZE)
+        proposal_replace(proposals, &SLIP_WRONG_SIZE, token_span(token),
+                         proposal_text(proposals, "blockDim.%s", code_token(code, block + 2)->text),
+                         name->is_constant ? 0.15f : 0.5f);
+    for (int axis = 0; axis < 2 && name->role & ROLE_INDEX; axis++)
+        proposal_replace(proposals, &SLIP_WRONG_INDEX, token_span(token), axis ? "threadIdx.y" : "threadIdx.x", 0.08f);
+}
+
+// Two sizes or two indices in one statement, or in neighbouring ones, may have changed places.
+void propose_swapped_names(Proposals *proposals, int token)
+{
+    enum { REACH = 28 };
+    const Listing *listing = proposals->listing;
+    const Code *code = proposals->code;
+    const Name *name = listing_name_at(listing, token);
+    if (!name || name->token == token || name->kind == NAME_REAL || name->kind == NAME_OTHER) return;
+    int statements = 0;
+    for (int later = token + 1; later < MIN(token + REACH, code->count) && statements < 2; later++) {
+        statements += token_is_any(code, later, "; { }");
+        const Name *other = listing_name_at(listing, later);
+        if (!other || other->token == later || other->is_member != name->is_member ||
+            (!other->is_member && (!listing_sees(listing, other, token) || !listing_sees(listing, name, later))))
+            continue;
+        float prior = MIN(likeness(proposals, name, other, token), likeness(proposals, other, name, later));
+        if (prior > 0.1f)
+            propose_swap(proposals, token_span(token), token_span(later),
+                         prior * (statements                  ? 0.2f
+                                  : listing->on_device[token] ? 0.4f
+                                                              : 0.8f));
+    }
+}
