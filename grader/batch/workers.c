@@ -1,6 +1,7 @@
 #include "batch/workers.h"
 
 #include "base/error.h"
+#include "base/temporary.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -76,5 +77,6 @@ bool workers_run(const Workers *workers, GError **error)
         started = start_worker(workers, index, running, error);
     }
     while (running->len) finish_worker(workers, running);
+    temporary_folders_sweep(); // a worker that was killed, in this run or an earlier one, could not tidy up
     return started;
 }

@@ -1,6 +1,7 @@
 // One student's upload, for a service that reads a result file. It is found and graded just as in a batch.
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "batch/class.h"
 #include "batch/collect.h"
 #include "batch/marking.h"
@@ -66,7 +67,7 @@ static char *autograde(const Service *service, const Options *options, bool unco
     if (!options->has_seed) job.marking.grade.seed = secret_seed();
     if (!marking_prepare(&job.marking, (const char *[]){NULL}, error)) return NULL;
 
-    g_autofree char *scratch = g_dir_make_tmp("cugrade-upload-XXXXXX", error);
+    g_autofree char *scratch = temporary_folder_new(error);
     if (!scratch) return NULL;
     g_autofree char *real = realpath(scratch, NULL), *folder = g_build_filename(real, "sources", NULL);
     job.folder = folder;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "compile/toolchain.h"
 #include "device/process.h"
 
@@ -142,7 +143,7 @@ static Sandbox *start_program(const Program *program, const GpuInvocation *invoc
 bool gpu_run_program(const Program *program, const GpuInvocation *invocation, int seconds, GpuOutput *output,
                      GError **error)
 {
-    g_autofree char *scratch = g_dir_make_tmp("cugrade-XXXXXX", error);
+    g_autofree char *scratch = temporary_folder_new(error);
     if (!scratch) return false;
     int channel;
     Sandbox *sandbox = start_program(program, invocation, scratch, &channel, error);

@@ -1,4 +1,6 @@
 // `cugrade batch`, as an instructor runs it.
+#include "base/paths.h"
+#include "base/temporary.h"
 #include "batch/workers.h"
 #include "support/course.h"
 #include "support/suite.h"
@@ -213,6 +215,26 @@ START_TEST(a_worker_that_hangs_is_stopped)
 }
 END_TEST
 
+static json_t *die_untidily(G_GNUC_UNUSED int index, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *folder = temporary_folder_new(NULL);
+    scratch_write("folder.txt", folder);
+    raise(SIGKILL);
+    return NULL;
+}
+
+START_TEST(a_killed_workers_folder_is_removed_and_a_live_one_stays)
+{
+    g_autofree char *live = temporary_folder_new(NULL);
+    g_autoptr(GString) ends = g_string_new(NULL);
+    ck_assert(workers_run(&(Workers){1, 1, 0, die_untidily, note_end, ends}, NULL));
+    g_autofree char *left = scratch_read("folder.txt");
+    assert_contains(left, "/cugrade-");
+    ck_assert(!g_file_test(left, G_FILE_TEST_EXISTS) && g_file_test(live, G_FILE_TEST_IS_DIR));
+    paths_remove_tree(live);
+}
+END_TEST
+
 static const char *const mistakes[][2] = {
     {"cugrade batch ./lab class", "--out graded"},
     {"cugrade batch ./lab nowhere.zip --out out", "cannot read nowhere.zip"},
@@ -253,5 +275,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_killed_batch_resumes_with_the_same_bytes);
     tcase_add_test(tests, a_crash_of_the_grader_costs_one_row_until_the_next_run);
     tcase_add_test(tests, a_worker_that_hangs_is_stopped);
+    tcase_add_test(tests, a_killed_workers_folder_is_removed_and_a_live_one_stays);
     tcase_add_loop_test(tests, a_mistake_gets_a_message, 0, G_N_ELEMENTS(mistakes));
 }
