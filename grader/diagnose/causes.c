@@ -39,11 +39,20 @@ bool site_is_suspect(const Survey *survey, const AccessSite *site)
     return false;
 }
 
+static bool share_a_name(const Coordinate *a, const Coordinate *b)
+{
+    for (const Part *left = a->parts; left < a->parts + a->count; left++)
+        for (const Part *right = b->parts; right < b->parts + b->count; right++)
+            if (left->atom.name && left->atom.kind != ATOM_COUNTER && g_strcmp0(left->atom.name, right->atom.name) == 0)
+                return true;
+    return false;
+}
+
 void excuse_users(const Survey *survey, const Coordinate *flawed)
 {
     FOR_EACH_SITE (site, survey)
-        for (int side = ROW; side <= COLUMN; side++)
-            site->is_explained |= flawed->signature && site->index.at[side].signature == flawed->signature;
+        for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN; at++)
+            site->is_explained |= (flawed->signature && at->signature == flawed->signature) || share_a_name(flawed, at);
 }
 
 void complete_index_finding(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed)

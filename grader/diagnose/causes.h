@@ -28,7 +28,7 @@ bool object_has_gaps(const Run *run, int object);
 bool object_has_unread_bytes(const Run *run, int object);
 // Whether anything went wrong that a site could be the cause of.
 bool site_is_suspect(const Survey *survey, const AccessSite *site);
-// Other accesses that use a flawed coordinate have no mistake of their own.
+// Other accesses that use a flawed coordinate, or a name in it, have no mistake of their own.
 void excuse_users(const Survey *survey, const Coordinate *flawed);
 // Adds the access and its formula to a finding, and marks the site as explained. `flawed` may be NULL.
 void complete_index_finding(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed);

@@ -104,42 +104,69 @@ static Finding *blame_step(const Survey *survey, const AccessSite *site, int sid
         part->scale.value == part->step ? say_factor(survey, &part->scale) : say_number(subject, part->step), unit,
         say_number(subject, covered), part->step < covered ? "they overlap" : "the cells between are skipped");
     add_label(finding, where, "a step of %s", say_number(subject, part->step));
+    if (is_block && part - coordinate->parts > 1)
+        finding_help(
+            finding,
+            "where a thread computes several cells, a block covers its whole tile, which is more than `blockDim`");
     if (!is_block) finding_help(finding, "each step must move on by exactly as many cells as the last one dealt with");
     return finding;
 }
 
+// Whether a site alone has to reach all of its array, and something shows that it may not.
+static bool must_cover(const Survey *survey, const AccessSite *site)
+{
+    if (site->object->space != PTX_GLOBAL || !survey_is_only_formula(survey, site)) return false;
+    if (!site->writes) return site->has_layout && subject_failed(survey->subject);
+    return subject_failed(survey->subject) || object_has_gaps(survey->subject->run, site->object->id) ||
+           site->refused.node;
+}
+
+static bool overlap_does_harm(const Survey *survey, const AccessSite *site, int side, const Part *part)
+{
+    if (site->writes && !site->is_atomic && object_has_collision(survey->subject->run, site->object->id)) return true;
+    int64_t reach = coordinate_reach(survey, site, &site->index.at[side]);
+    bool falls_short = site->has_shape && reach > 0 && reach < site->extent[side];
+    return must_cover(survey, site) && (falls_short || walks_whole_side(site, side, part));
+}
+
+static bool gap_does_harm(const Survey *survey, const AccessSite *site, int side, const Coordinate *coordinate,
+                          const Part *part, int64_t covered)
+{
+    if (!must_cover(survey, site) || (site->has_shape && covered >= site->extent[side])) return false;
+    // A tile that a loop of its own fills only in part is better told by the cells that it leaves unset.
+    const Atom *finest = &coordinate->parts[0].atom;
+    if (!site->writes && part > coordinate->parts && finest->kind != ATOM_COUNTER && finest->depends & DEPENDS_ON_LOOP)
+        return false;
+    if (site->has_layout) return true;
+
+    // A program that succeeds may leave gaps on purpose, but hardly by way of the wrong built-in size.
+    bool is_built_in = part->scale.kind == ATOM_BLOCK_SIZE || part->scale.kind == ATOM_GRID_SIZE;
+    return covered > 1 && (site->index.is_split || object_has_gaps(survey->subject->run, site->object->id)) &&
+           (is_built_in || subject_failed(survey->subject) || site->refused.node);
+}
+
+// What the grid covers, if a counter's loop starts from the block's offset and steps over less than that; else 0.
+static int64_t grid_not_stepped_over(const Survey *survey, const AccessSite *site, const Part *part)
+{
+    const Guard *loop = part->atom.kind == ATOM_COUNTER ? index_loop_of(&site->index, part) : NULL;
+    const Part *block = loop ? coordinate_part(&loop->subject, ATOM_BLOCK) : NULL;
+    int64_t whole = block && block->step == part->step ? block->step * part_extent(survey, site, block) : 0;
+    return whole > part->step ? whole : 0;
+}
+
 static Finding *check_odometer(const Survey *survey, const AccessSite *site, int side, const Coordinate *coordinate)
 {
-    const Run *run = survey->subject->run;
-    bool is_covering =
-        survey_is_only_formula(survey, site) && site->object->space == PTX_GLOBAL &&
-        (site->writes ? subject_failed(survey->subject) || object_has_gaps(run, site->object->id) || site->refused.node
-                      : site->has_layout && subject_failed(survey->subject));
-    int64_t reach = coordinate_reach(survey, site, &site->index.at[side]), covered = 1;
-    bool falls_short = is_covering && site->has_shape && reach > 0 && reach < site->extent[side];
-    bool collides = site->writes && !site->is_atomic && object_has_collision(run, site->object->id);
-    bool must_fill =
-        is_covering && (site->has_layout || site->index.is_split || object_has_gaps(run, site->object->id));
-    // A program that succeeds may leave gaps on purpose, but hardly by way of the wrong built-in size.
-    bool may_be_meant = !subject_failed(survey->subject) && !site->refused.node;
-
-    for (const Part *part = coordinate->parts; coordinate->is_regular && part < coordinate->parts + coordinate->count;
-         part++) {
-        int64_t extent = part_extent(survey, site, part);
+    int64_t covered = 1;
+    for (int i = 0; coordinate->is_regular && i < coordinate->count; i++) {
+        const Part *part = &coordinate->parts[i];
+        int64_t extent = part_extent(survey, site, part), grid = grid_not_stepped_over(survey, site, part);
         if (extent == 1) continue;
-        // A loop whose first value holds the block's offset must step over the whole grid.
-        const Guard *loop = part->atom.kind == ATOM_COUNTER ? index_loop_of(&site->index, part) : NULL;
-        const Part *block = loop ? coordinate_part(&loop->subject, ATOM_BLOCK) : NULL;
-        if (block && block->step >= part->step) covered = MAX(covered, block->step * part_extent(survey, site, block));
-
-        if (part->step < covered && (collides || falls_short || (block && subject_failed(survey->subject)) ||
-                                     (is_covering && walks_whole_side(site, side, part))))
+        if (grid && (subject_failed(survey->subject) || overlap_does_harm(survey, site, side, part)))
+            return blame_step(survey, site, side, coordinate, part, grid);
+        if (part->step < covered ? overlap_does_harm(survey, site, side, part)
+                                 : part->step > covered && gap_does_harm(survey, site, side, coordinate, part, covered))
             return blame_step(survey, site, side, coordinate, part, covered);
-        bool is_built_in = part->scale.kind == ATOM_BLOCK_SIZE || part->scale.kind == ATOM_GRID_SIZE;
-        if (part->step > covered && must_fill && (covered > 1 || site->has_layout) && (is_built_in || !may_be_meant) &&
-            (!site->has_shape || covered < site->extent[side]))
-            return blame_step(survey, site, side, coordinate, part, covered);
-        if (extent == 0) break;
+        if (extent == 0 || grid) break;
         covered += part->step * (extent - 1);
     }
     return NULL;

@@ -51,6 +51,9 @@ Excerpt excerpt_access(const Subject *subject, Location at, const char *name, bo
         }
     }
     if (!span_is_empty(named)) return excerpt_of(code, named);
+    int bare = name ? span_find(code, line, name) : -1;
+    if (bare >= 0 && !token_is(code, bare + 1, "[") && !token_is_any(code, bare + 1, ". ->"))
+        return excerpt_token(code, bare);
     return others == 1 ? excerpt_of(code, other) : excerpt_statement(subject, at);
 }
 

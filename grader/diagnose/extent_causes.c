@@ -287,6 +287,7 @@ static Finding *check_reach(const Survey *survey, const AccessSite *site, int si
     const Part *counter = coordinate_part(coordinate, ATOM_COUNTER);
     const Guard *own_loop = counter ? index_loop_of(&site->index, counter) : NULL,
                 *ignored = find_ignored_loop(survey, site);
+    if (own_loop && own_loop->limit >= needed) return NULL;
     if (own_loop && !ignored && !walks_a_tile(site, own_loop))
         return blame_loop(survey, FINDING_WRONG_RESULT, own_loop,
                           say(survey->subject, "ends when %s has reached %s, but %s",
@@ -401,6 +402,12 @@ void explain_idle_kernel(const Survey *survey)
         !location_same_line(trace_node(survey->trace, guard->comparison)->at, trace_node(survey->trace, last)->at) ||
         !(guard->subject.depends & ~DEPENDS_ON_LOOP))
         return;
+
+    // A thread that is inside the array and enters a branch has not been turned away: the branch is just empty so far.
+    Excerpt head = excerpt_statement(subject, trace_node(survey->trace, last)->at);
+    bool leaves = token_is(head.code, head.span.end + token_is(head.code, head.span.end, "{"), "return");
+    bool asks_below = span_find(head.code, head.span, "<") >= 0 || span_find(head.code, head.span, "<=") >= 0;
+    if (guard->holds && leaves != asks_below) return;
 
     Excerpt test = excerpt_guard(survey, guard), value = excerpt_variable(survey, &guard->subject);
     const TraceNode *variable = trace_node(survey->trace, guard->subject.variable);

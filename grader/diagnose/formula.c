@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_DEPTH = 96, MAX_VISITS = 4000 };
+enum { MAX_DEPTH = 96, MAX_VISITS = 4000, MAX_JOINS = 4 };
 
 struct FormulaReader {
     const Subject *subject;
@@ -66,19 +66,36 @@ static const TraceNode *node_at(const FormulaReader *reader, TraceId id)
 
 // Loop counters
 
-static bool only_moves(const FormulaReader *reader, const TraceNode *node)
+static bool only_moves_bits(const TraceNode *node)
 {
-    if (node->kind != TRACE_OPERATION || !node->inputs[0] || node->inputs[1]) return false;
     const PtxInstruction *instruction = node->instruction;
-    if (!instruction) return (uint32_t)node->value == (uint32_t)node_at(reader, node->inputs[0])->value;
+    if (node->kind != TRACE_OPERATION) return false;
+    if (!instruction) return true;
     if (instruction->opcode == PTX_CVT)
         return !ptx_type_is_float(instruction->type) && !ptx_type_is_float(instruction->source_type);
     return instruction->opcode == PTX_MOV || instruction->opcode == PTX_CVTA || instruction->opcode == PTX_LD;
 }
 
+// The node that a value was moved from, or 0. A struct's members are joined into wider words and split again.
+static TraceId moved_from(const FormulaReader *reader, const TraceNode *node, int64_t value, int depth)
+{
+    if (!only_moves_bits(node) || depth > MAX_JOINS) return 0;
+    if (node->instruction && node->instruction->opcode == PTX_CVTA) return node->inputs[0];
+    for (int i = 1; i >= 0; i--)
+        if (node->inputs[i] && trace_integer(node_at(reader, node->inputs[i])) == value) return node->inputs[i];
+    TraceId found = 0;
+    for (int i = 1; i >= 0 && !found; i--) {
+        const TraceNode *word = node_at(reader, node->inputs[i]);
+        while (word->kind == TRACE_ASSIGN) word = node_at(reader, word->inputs[0]);
+        found = moved_from(reader, word, value, depth + 1);
+    }
+    return found;
+}
+
 static TraceId skip_moves(const FormulaReader *reader, TraceId id)
 {
-    while (only_moves(reader, node_at(reader, id))) id = node_at(reader, id)->inputs[0];
+    for (TraceId from; (from = moved_from(reader, node_at(reader, id), trace_integer(node_at(reader, id)), 0));)
+        id = from;
     return id;
 }
 
@@ -378,8 +395,8 @@ static void name_formula(FormulaReader *reader, TraceId id, Formula *formula)
 {
     const TraceNode *node = node_at(reader, id);
     Term *term = formula->terms;
-    Atom *atom = term->index.kind ? &term->index : term->scales;
-    if (formula->count == 1 && term->scale_count == !term->index.kind && !atom->name) {
+    Atom *atom = formula->count != 1 ? NULL : term->index.kind ? &term->index : term->scales;
+    if (atom && term->scale_count == !term->index.kind && !atom->name) {
         atom->name = node->name;
         atom->named_by = id;
     }

@@ -22,6 +22,7 @@ const char *say_side(const Subject *subject, const Evidence *evidence, const Sit
 // undefined.c: values that come from memory or a variable that nothing has set.
 bool is_undefined_use(const Evidence *evidence);
 Finding *explain_undefined(const Subject *subject, const Evidence *evidence);
+void warn_of_undefined_stores(const Subject *subject);
 
 // efficiency.c
 void note_costs(const Subject *subject);

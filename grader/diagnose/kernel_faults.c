@@ -59,6 +59,16 @@ static void explain_skipped_barrier(const Subject *subject, const Evidence *evid
                               : "keep the work inside the condition, and put the barrier where every thread passes");
 }
 
+static void explain_wrong_mask(const Subject *subject, const Evidence *evidence)
+{
+    Excerpt where = excerpt_statement(subject, evidence->site.at);
+    Finding *finding = add_error(subject, FINDING_BARRIER_DIVERGENCE, where,
+                                 "a thread takes part in this warp operation, but its mask leaves that thread out");
+    add_label(finding, where, "%s is not in the mask", say_side(subject, evidence, &evidence->site));
+    finding_help(finding,
+                 "the mask must name exactly the threads of the warp that make the call: one bit for each lane");
+}
+
 static Excerpt excerpt_early_return(const Subject *subject, const Evidence *evidence)
 {
     const Code *code = subject_code(subject, evidence->site.caller);
@@ -150,6 +160,7 @@ void explain_kernel_faults(const Subject *subject)
         switch (evidence->kind) {
         case EVIDENCE_BARRIER_SKIPPED:
         case EVIDENCE_WARP_SYNC_SKIPPED: explain_skipped_barrier(subject, evidence); break;
+        case EVIDENCE_MASK_WITHOUT_SELF: explain_wrong_mask(subject, evidence); break;
         case EVIDENCE_EARLY_RETURN:
             if (reads_unset_shared(subject->run, evidence->launch) && !FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE))
                 explain_early_return(subject, evidence, SEVERITY_ERROR);

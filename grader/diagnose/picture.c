@@ -62,6 +62,7 @@ Picture *draw_picture(const Subject *subject, const Trace *trace)
     if (!output) return NULL;
     const LabCase *lab_case = subject->tried->lab_case;
     Picture *picture = picture_new(output->shape.name, output->shape.rows, output->shape.cols);
+    bool has_undefined_result = evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_RESULT) != NULL;
     picture->case_name = g_strdup(lab_case->name);
     picture->sizes = g_strdup(lab_case->sizes);
     for (int i = 0; i < subject->diagnosis->attempt->lab->signature.count; i++) {
@@ -74,6 +75,7 @@ Picture *draw_picture(const Subject *subject, const Trace *trace)
         picture->cells[i].outcome = outcome == ELEMENT_RIGHT   ? CELL_RIGHT
                                     : outcome == ELEMENT_WRONG ? CELL_WRONG
                                                                : CELL_NEVER_WRITTEN;
+        picture->cells[i].undefined = outcome == ELEMENT_POISON || (outcome == ELEMENT_WRONG && has_undefined_result);
         picture->cells[i].value = element_get(output->type, output->actual, i);
         picture->cells[i].expected = element_get(output->type, output->expected, i);
     }

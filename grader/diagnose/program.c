@@ -140,6 +140,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
         explain_leaks(subject, SEVERITY_WARNING);
     warn_of_ignored_errors(subject);
     warn_of_harmless_faults(subject);
+    if (is_whole) warn_of_undefined_stores(subject);
     if (!cause) note_costs(subject);
     diagnosis_finish(diagnosis, result);
     return true;

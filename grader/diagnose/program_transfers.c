@@ -64,7 +64,8 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
     const RuntimeCall *download = last_download(subject, evidence->object.id), *other = last_download(subject, 0);
     const LaunchRecord *launch = subject_launch(subject, evidence->launch);
     const char *name = say_host_object(subject, evidence->object.id);
-    if (download && download->error == 0 && evidence->lowest >= download->from.offset + (int64_t)download->size) {
+    if (download && download->error == 0 && !object_has_gaps(subject->run, evidence->object.id) &&
+        evidence->lowest >= download->from.offset + (int64_t)download->size) {
         Excerpt where = excerpt_blamed_size(subject, download);
         Finding *finding = add_error(
             subject, FINDING_COPY_SIZE, where, "this copies back %s of %s, and leaves %s of computed results behind",

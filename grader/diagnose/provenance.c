@@ -321,7 +321,8 @@ static Finding *explain_missing(const Inquiry *inquiry)
               last = g_array_index(inquiry->missing, InputCell, inquiry->missing->len - 1);
     const Use *use = first_use(inquiry, first.input);
     Use staged;
-    if (!use && inquiry->slice.term && find_staged(inquiry, first, &staged)) return blame_index(inquiry, &staged);
+    bool uses_some_input = inquiry->missing->len < inquiry->needed->len;
+    if (!use && uses_some_input && find_staged(inquiry, first, &staged)) return blame_index(inquiry, &staged);
     Finding *finding = inquiry->slice.uses->len ? NULL : blame_idle_loop(inquiry, first.input);
     if (finding) return finding;
     if (!use) {

@@ -8,7 +8,11 @@ static const char *say_row_length(const Survey *survey, const AccessSite *site)
 {
     const Subject *subject = survey->subject;
     const char *number = say_number(subject, site->pitch);
-    if (site->pitch != site->extent[COLUMN]) return say(subject, "%s elements apart, as its pitch says", number);
+    if (site->pitch != site->extent[COLUMN])
+        return say(subject, "%s apart, as its pitch says",
+                   site->index.stride.value == site->index.row_step
+                       ? say_count(subject, site->pitch, "element")
+                       : say_count(subject, site->pitch * site->element_size, "byte"));
     if (!site->has_layout) return say(subject, "%s long", number);
     return say(subject, "%s long (the lab's `%s`)", number,
                subject->diagnosis->attempt->lab->shapes[site->layout.parameter].cols->text);
@@ -250,8 +254,7 @@ void explain_strides(const Survey *survey)
             bool is_alike =
                 other->index.is_split && other->index.row_step == site->index.row_step && other->pitch == site->pitch &&
                 other->index.at[ROW].signature == site->index.at[ROW].signature && other->object->space == PTX_GLOBAL;
-            if (is_alike && !other->is_explained &&
-                !location_equal(excerpt_stride(survey, other).at, excerpt_stride(survey, site).at))
+            if (is_alike && !other->is_explained && !location_same_line(excerpt_stride(survey, other).at, finding->at))
                 add_label(finding, excerpt_stride(survey, other), "the same here");
             other->is_explained |= is_alike || is_argument;
         }

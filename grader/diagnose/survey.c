@@ -128,15 +128,18 @@ const Guard *index_guard(const Survey *survey, const Index *index, const Coordin
     return tightest;
 }
 
+// A loop may have several ways out. The one that tests least besides the counter is its own condition.
 const Guard *index_loop_of(const Index *index, const Part *counter)
 {
+    const Guard *loop = NULL;
     for (guint i = 0; i < index->guards->len; i++) {
         const Guard *guard = &g_array_index(index->guards, Guard, i);
         const Part *own = coordinate_part(&guard->subject, ATOM_COUNTER);
-        if (guard->is_loop && guard->subject.is_regular && own && own->atom.identity == counter->atom.identity)
-            return guard;
+        if (guard->is_loop && guard->subject.is_regular && own && own->atom.identity == counter->atom.identity &&
+            (!loop || guard->subject.count < loop->subject.count))
+            loop = guard;
     }
-    return NULL;
+    return loop;
 }
 
 int64_t loop_rounds(const Guard *loop)
@@ -344,12 +347,12 @@ static void infer_shape(const Survey *survey, AccessSite *site)
     bool are_guards_swapped = index->row_step == rows &&
                               (rows > cols ? row_reach > 0 && row_reach < rows : col_reach > 0 && col_reach < cols);
     if (allocation && allocation->pitch) {
-        int64_t pitch = (int64_t)allocation->pitch / site->element_size;
+        int64_t pitch = MAX((int64_t)allocation->pitch / site->element_size, 1);
         set_shape(site, size / pitch, MIN(cols, pitch), pitch);
     } else if (rows > 0 && cols > 0 && size % rows == 0 && size / rows == cols && site->object->variable.rank < 2 &&
                !are_guards_swapped) {
         set_shape(site, rows, cols, cols);
-    } else if (size % index->row_step == 0) {
+    } else if (index->row_step > 0 && size % index->row_step == 0) {
         set_shape(site, size / index->row_step, index->row_step, index->row_step);
     }
 }

@@ -208,10 +208,18 @@ Finding *explain_undefined(const Subject *subject, const Evidence *evidence)
                                                                                  : explain_global(subject, origin);
     finding_note(finding, "the undefined value %s",
                  evidence->kind == EVIDENCE_UNDEFINED_RESULT ? "ends up in the results"
+                 : evidence->kind == EVIDENCE_UNDEFINED_STORED
+                     ? say(subject, "is stored on line %d, but never reaches the host", evidence->site.at.line)
                  : evidence->kind == EVIDENCE_UNDEFINED_ADDRESS
                      ? say(subject, "is used in an address on line %d", evidence->site.at.line)
                  : evidence->kind == EVIDENCE_UNDEFINED_BRANCH
                      ? say(subject, "decides a branch on line %d", evidence->site.at.line)
                      : say(subject, "is printed on line %d", evidence->site.at.line));
     return finding;
+}
+
+void warn_of_undefined_stores(const Subject *subject)
+{
+    const Evidence *evidence = evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_STORED);
+    if (evidence && !find_spoiler(subject)) explain_undefined(subject, evidence)->severity = SEVERITY_WARNING;
 }

@@ -30,20 +30,19 @@ static Excerpt excerpt_kernel(const Subject *subject)
     return kernel.at.line ? kernel : excerpt_entry(subject);
 }
 
-static Location find_todo(const Submission *submission)
+// The first TODO that is left, or else `otherwise`.
+static Excerpt excerpt_todo(const Subject *subject, Excerpt otherwise)
 {
-    const char *text = submission_source(submission, 0)->text, *todo = strstr(text, "TODO");
-    Location at = {.line = todo != NULL};
+    const char *text = submission_source(subject->diagnosis->submission, 0)->text, *todo = strstr(text, "TODO");
+    Location at = {.line = 1};
     for (; todo && text < todo; text++) at.line += *text == '\n';
-    return at;
+    return todo ? (Excerpt){.code = subject_code(subject, at), .at = at} : otherwise;
 }
 
 void explain_not_started(const Subject *subject)
 {
     const Lab *lab = subject->diagnosis->attempt->lab;
-    Excerpt where = excerpt_entry(subject);
-    Location todo = find_todo(subject->diagnosis->submission);
-    if (todo.line) where = (Excerpt){.code = subject_code(subject, todo), .at = todo};
+    Excerpt where = excerpt_todo(subject, excerpt_entry(subject));
     Finding *finding =
         add_error(subject, FINDING_NOT_STARTED, where, "`%s` does not do anything yet", lab->signature.name);
     add_label(finding, where, "begin here");
@@ -61,17 +60,37 @@ static const char *say_wrong_output(const Subject *subject, const Comparison *ou
             say_count(subject, bad + output->right, "element"), output->shape.name, bad == 1 ? "is" : "are");
     if (bad + output->right == 1) share = say(subject, "`%s` is wrong", output->shape.name);
     if (output->outcomes[first] == ELEMENT_UNTOUCHED) return say(subject, "%s: %s is never set", share, cell);
-    if (output->outcomes[first] == ELEMENT_POISON) return say(subject, "%s: %s holds no computed value", share, cell);
+    if (output->outcomes[first] == ELEMENT_POISON || evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_RESULT))
+        return say(subject, "%s: %s holds no computed value", share, cell);
     return say(subject, "%s: %s is %.7g where it should be %.7g", share, cell,
                element_get(output->type, output->actual, first), element_get(output->type, output->expected, first));
 }
 
+// Work in progress needs to be told what comes next, not what is wrong with it.
+static Finding *explain_unfinished(const Subject *subject)
+{
+    const LaunchRecord *launch = subject_launch(subject, 0);
+    Excerpt where = launch ? excerpt_kernel(subject) : excerpt_entry(subject);
+    Finding *finding =
+        add_error(subject, FINDING_WRONG_RESULT, where,
+                  launch ? "`%s` does not store anything yet" : "`%s` launches no kernel yet",
+                  launch ? launch->kernel->source_name : subject->diagnosis->attempt->lab->signature.name);
+    add_label(finding, where, "so the output is never computed");
+    add_label(finding, excerpt_todo(subject, where), "the first TODO that is left");
+    finding_help(finding,
+                 launch ? "go on with the kernel: each thread should store its own element of the output"
+                        : "go on with the host code: copy the inputs, launch the kernel, and copy the output back");
+    return finding;
+}
+
 static Finding *explain_wrong_output(const Subject *subject, const Comparison *output)
 {
-    bool has_launched = subject->run->launch_count > 0;
-    Excerpt where = output->untouched || !has_launched ? excerpt_entry(subject) : excerpt_kernel(subject);
+    const LaunchCounts *counts = &subject->run->counts;
+    if (counts->global_store_bytes == 0 && counts->atomics == 0 && output->right == 0)
+        return explain_unfinished(subject);
+    Excerpt where = output->untouched ? excerpt_entry(subject) : excerpt_kernel(subject);
     Finding *finding = add_error(subject, FINDING_WRONG_RESULT, where, "%s", say_wrong_output(subject, output));
-    add_label(finding, where, has_launched ? "the output comes from here" : "this launches no kernel");
+    add_label(finding, where, "the output comes from here");
     finding_help(finding,
                  "follow that element by hand: which thread computes it, from what, and how it gets back to the host");
     return finding;

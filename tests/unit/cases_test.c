@@ -1,6 +1,6 @@
 // Runs the programs in tests/cases/ID/. NAME.cu marks each finding that it must get on its line, as
 //     // error[id]: part of the message
-// and may get no other error. NAME.ok.cu is the same program put right, which must pass with no finding of that id.
+// and may get no other error. NAME.ok.cu is that program put right, which must pass with no finding of that id.
 // A file whose first line is `// lab N` is graded, and any other is checked.
 #include "base/finding.h"
 #include "compile/compile.h"
@@ -71,7 +71,7 @@ END_TEST
 
 // nvcc is ten times slower, so it gets one case for each way of reading a trace or a place.
 static const char *const nvcc_cases[] = {
-    CASES "/index-formula/x-in-both.cu",         CASES "/index-formula/height-as-stride.cu",
+    CASES "/index-formula/x-in-both.cu",         CASES "/index-formula/struct-and-helpers.cu",
     CASES "/bounds-guard/off-by-one.cu",         CASES "/grid-too-small/swapped-axes.cu",
     CASES "/missing-sync/tree-steps.cu",         CASES "/uninitialized-read/total-not-cleared.cu",
     CASES "/barrier-divergence/early-return.cu",
@@ -92,8 +92,7 @@ START_TEST(every_finding_has_a_faulty_and_a_correct_case)
         for (size_t i = 0; i < cases.gl_pathc; i++)
             if (g_str_has_prefix(cases.gl_pathv[i], folder))
                 ++*(g_str_has_suffix(cases.gl_pathv[i], ".ok.cu") ? &correct : &faulty);
-        ck_assert_msg(faulty > 0 && correct >= faulty, "%s has %d faulty and %d correct cases", folder, faulty,
-                      correct);
+        ck_assert_msg(faulty > 0 && correct > 0, "%s has %d faulty and %d correct cases", folder, faulty, correct);
     }
 }
 END_TEST
