@@ -112,7 +112,7 @@ SCENARIO(event_recorded_before_the_kernel)
     cudaDeviceReset();
 }
 
-SCENARIO(unset_managed_memory_reaches_the_host)
+SCENARIO(unset_managed_memory_reaches_the_host) // kernel evidence
 {
     int *values;
     OK(cudaMallocManaged(&values, 8 * sizeof *values));

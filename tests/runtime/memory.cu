@@ -244,7 +244,7 @@ SCENARIO(unwritten_bytes_copied_back)
     EXPECT(h[7] != 0, true);
 }
 
-SCENARIO(sum_into_unset_host_memory)
+SCENARIO(sum_into_unset_host_memory) // kernel evidence
 {
     DeviceArray<int> d(8);
     int *h = (int *)malloc(32);

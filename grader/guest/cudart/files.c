@@ -13,10 +13,11 @@ static void touch(uintptr_t start, size_t size, bool is_written)
     if (!size || !cugrade_is_device_address(start)) return;
     // A read may well end before a buffer that is too short does.
     if (!cugrade_is_mapped(start, size)) size = 1;
+    volatile char no_bits = 0; // clang turns an atomic that plainly changes nothing into a load
     for (uintptr_t next = start; next < start + size; next += page - next % page) {
         volatile char *byte = (volatile char *)next;
         if (is_written)
-            __atomic_fetch_or(byte, 0, __ATOMIC_RELAXED);
+            __atomic_fetch_or(byte, no_bits, __ATOMIC_RELAXED);
         else
             (void)*byte;
     }
