@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 #include "compile/explain.h"
 #include "ptx/module.h"
 #include "sandbox/sandbox.h"
@@ -74,7 +75,7 @@ bool build_start(Build *build, const Submission *submission, const CompileOption
 {
     const Toolchain *toolchain = toolchain_find(options->for_gpu ? COMPILER_NVCC : options->compiler, error);
     if (!toolchain) return false;
-    g_autofree char *folder = g_dir_make_tmp("cugrade-XXXXXX", error);
+    g_autofree char *folder = temporary_folder_new(error);
     if (!folder) return false;
 
     Program *program = g_new0(Program, 1);

@@ -72,6 +72,9 @@ void step_run(const Build *build, const char *folder, GStrvBuilder *command, Log
         if (log->end != STEP_DONE) sandbox_kill(sandbox);
         SandboxExit exit = sandbox_finish(sandbox);
         if (log->end == STEP_DONE) log->end = step_end(exit, log->text->str);
+        if (log->end == STEP_FAILED &&
+            g_regex_match_simple("No space left on device|Disk quota exceeded", log->text->str, G_REGEX_RAW, 0))
+            fail(&log->error, "the disk is full: %s cannot write to %s", argv[0], folder);
     }
     close(ends[0]);
 }
