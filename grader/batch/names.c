@@ -7,7 +7,8 @@
 static const char *const lms_patterns[LMS_NONE] = {
     [LMS_MOODLE] = "^(?<name>.*?)(?:_(?<id>\\d+))?_assignsubmission_(?:file|onlinetext)(?:_(?<file>.*))?$",
     [LMS_BLACKBOARD] = "^(?<name>.+?)_attempt_(?<attempt>\\d{4}(?:-\\d\\d){5})(?:_(?<file>.*)|\\.txt)?$",
-    [LMS_BRIGHTSPACE] = "^(?<id>\\d+)-\\d+ - (?<name>.+?) - (?<attempt>(?:(?! - ).)*\\d{4}(?:(?! - ).)*)"
+    // Some sites put a username and " - " before the name, and no space between the name and the next hyphen.
+    [LMS_BRIGHTSPACE] = "^(?<id>\\d+)-\\d+ - (?<name>.+?) ?- (?<attempt>(?:(?!- ).)*(?<!\\d)\\d{4}(?!\\d)(?:(?! - ).)*)"
                         "(?: - (?<file>.*))?$",
     [LMS_GRADESCOPE] = "^(?<name>submission_\\d+)$",
     // A group's name may end in a small number, as "team_4" does.
