@@ -5,7 +5,7 @@
 static void set_up(void)
 {
     course_start();
-    scratch_write("lab/README.md", "Run example.cu. Do not look at solution.cu or lab.yaml.\n");
+    scratch_write("lab/README.md", "Run example.cu, and fill in lab3.cu. Do not look at solution.cu or lab.yaml.\n");
     scratch_write("lab/example.cu", "int main() {}\n");
     scratch_write("lab/old-solution.cu", "// the rows of b are n long\n");
 }

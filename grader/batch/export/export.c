@@ -18,20 +18,31 @@ typedef struct {
     bool with_hidden_cases;
 } Export;
 
-// The files directly in `folder`; with a `mentioning` text, only those that it names.
-static bool add_loose_files(const Export *export, const char *to, const char *folder, const char *mentioning,
-                            const char *solution, GError **error)
+static bool is_same_file(const char *path, const char *other)
 {
-    g_autofree char *real_solution = solution ? realpath(solution, NULL) : NULL;
+    g_autofree char *real = realpath(path, NULL), *real_other = other ? realpath(other, NULL) : NULL;
+    return real && g_strcmp0(real, real_other) == 0;
+}
+
+// A second copy of the stub would be filled in, and never graded.
+static bool goes_with_walkthrough(const Lab *lab, const char *text, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path), *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *mention = g_strdup_printf("(?<![\\w.-])%s(?![\\w-])", escaped);
+    return g_regex_match_simple(mention, text, G_REGEX_RAW, 0) && !is_same_file(path, lab->solution) &&
+           !is_same_file(path, lab->stub);
+}
+
+// The files directly in `folder`; with a `lab`, only those that go with the text of its `walkthrough`.
+static bool add_loose_files(const Export *export, const char *to, const char *folder, const Lab *lab,
+                            const char *walkthrough, GError **error)
+{
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL), *real = realpath(path, NULL);
-        g_autofree char *escaped = g_regex_escape_string(name, -1);
-        g_autofree char *pattern = g_strdup_printf("(?<![\\w.-])%s(?![\\w-])", escaped);
-        bool wanted = !mentioning || g_regex_match_simple(pattern, mentioning, G_REGEX_RAW, 0);
-        if (wanted && g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_strcmp0(real, real_solution) != 0 &&
-            !bundle_add_file(export->bundle, to, path, error))
-            return false;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        bool wanted =
+            g_file_test(path, G_FILE_TEST_IS_REGULAR) && (!lab || goes_with_walkthrough(lab, walkthrough, path));
+        if (wanted && !bundle_add_file(export->bundle, to, path, error)) return false;
     }
     return true;
 }
@@ -62,7 +73,7 @@ static bool add_walkthrough(const Export *export, const Lab *lab, const char *to
 {
     g_autofree char *text = NULL;
     return !lab->walkthrough || (g_file_get_contents(lab->walkthrough, &text, NULL, error) &&
-                                 add_loose_files(export, to, lab->folder, text, lab->solution, error) &&
+                                 add_loose_files(export, to, lab->folder, lab, text, error) &&
                                  bundle_add_file(export->bundle, to, lab->walkthrough, error));
 }
 
