@@ -137,7 +137,7 @@ static void finish_collecting(int index, const json_t *answer, const char *failu
 static bool collect_class(Batch *batch, GError **error)
 {
     const Marking *marking = &batch->options->marking;
-    results_prune(&batch->results, batch->class->students);
+    if (!results_prune(&batch->results, batch->submitters, error)) return false;
     Workers workers = {(int)batch->submitters->len, marking->grade.jobs,
                        marking_seconds(marking),    collect_student,
                        finish_collecting,           batch};

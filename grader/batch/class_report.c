@@ -72,16 +72,27 @@ char *class_report_summary(const ClassReport *report)
     g_string_append_c(summary, '\n');
 
     g_autoptr(GPtrArray) review = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    g_autoptr(GPtrArray) missing = g_ptr_array_new(), zeros = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < report->students->len; i++) {
         const Student *student = report->students->pdata[i];
         if (student->status == ROW_REVIEW)
             g_ptr_array_add(review, g_strjoin(": ", student->label, student->note, NULL));
         if (student->status == ROW_MISSING) g_ptr_array_add(missing, student->label);
+        if (student->status == ROW_FAILED && student->score == 0)
+            g_ptr_array_add(zeros, g_strjoin(": ", student->label, student->findings, NULL));
     }
     summary_add_list(summary, "To review, and then score in overrides.csv", review);
+    summary_add_list(summary, "Scored 0", zeros);
     summary_add_list(summary, "Did not submit", missing);
     return g_string_free(summary, FALSE);
+}
+
+// An override must not hide that the student has since handed in better work.
+static char *standing_of(const Student *student)
+{
+    if (!student_has_score(student)) return g_strdup(row_status_name(student->status));
+    g_autofree char *score = wording_points(student->score);
+    return student->overruled ? g_strdup_printf("%s (%s)", score, student->overruled) : g_strdup(score);
 }
 
 json_t *class_standings(const GPtrArray *students)
@@ -89,8 +100,8 @@ json_t *class_standings(const GPtrArray *students)
     json_t *standings = json_object();
     for (guint i = 0; i < students->len; i++) {
         const Student *student = students->pdata[i];
-        g_autofree char *score = student_has_score(student) ? wording_points(student->score) : NULL;
-        json_object_set_new(standings, student->label, json_string(score ? score : row_status_name(student->status)));
+        g_autofree char *standing = standing_of(student);
+        json_object_set_new(standings, student->label, json_string(standing));
     }
     return standings;
 }
@@ -101,9 +112,9 @@ GPtrArray *class_moves(const json_t *before, const json_t *now)
     const char *label;
     json_t *standing;
     json_object_foreach ((json_t *)before, label, standing) {
-        const char *old = json_string_value(standing), *new = json_string_value(json_object_get(now, label));
-        if (!old || g_strcmp0(old, new) == 0 || (!new &&g_str_equal(old, row_status_name(ROW_MISSING)))) continue;
-        g_ptr_array_add(moves, g_strdup_printf("%s: %s -> %s", label, old, new ? new : "no longer in the class"));
+        const char *was = json_string_value(standing), *is = json_string_value(json_object_get(now, label));
+        if (!was || g_strcmp0(was, is) == 0 || (!is && g_str_equal(was, row_status_name(ROW_MISSING)))) continue;
+        g_ptr_array_add(moves, g_strdup_printf("%s: %s -> %s", label, was, is ? is : "no longer in the class"));
     }
     return moves;
 }

@@ -245,20 +245,30 @@ static bool has_stub_name(const OwnFile *file, const Lab *lab)
     return g_ascii_strcasecmp(name, stub_name) == 0;
 }
 
-// The files of the likeliest kind: .cu files that define the function, other files that do, or any .cu file.
+// How likely a file is to be the student's answer.
+typedef enum { LIKELY_NOT, LIKELY_ANY_SOURCE, LIKELY_STUB, LIKELY_RENAMED, LIKELY_ANSWER } Likelihood;
+
+static Likelihood likelihood(const Collector *collector, const OwnFile *file)
+{
+    if (!file->defines) return file->kind == FILE_SOURCE ? LIKELY_ANY_SOURCE : LIKELY_NOT;
+    g_autoptr(Submission) submission = collect_load(collector->folder, file->path, NULL);
+    g_autofree char *digest = text_digest(submission), *stub_digest = text_digest(collector->stub);
+    if (g_str_equal(digest, stub_digest)) return LIKELY_STUB;
+    return file->kind == FILE_SOURCE ? LIKELY_ANSWER : LIKELY_RENAMED;
+}
+
+// The files of the likeliest kind.
 static GPtrArray *find_candidates(const Collector *collector)
 {
     GPtrArray *candidates = g_ptr_array_new();
+    Likelihood best = LIKELY_ANY_SOURCE;
     for (guint i = 0; i < collector->files->len; i++) {
         OwnFile *file = collector->files->pdata[i];
         file->defines = file->kind != FILE_HEADER && defines_function(file->bytes, collector->lab->signature.name);
-    }
-    for (int pass = 0; pass < 3 && candidates->len == 0; pass++) {
-        for (guint i = 0; i < collector->files->len; i++) {
-            OwnFile *file = collector->files->pdata[i];
-            if ((pass == 1 || file->kind == FILE_SOURCE) && (pass == 2 || file->defines))
-                g_ptr_array_add(candidates, file);
-        }
+        Likelihood likely = likelihood(collector, file);
+        if (likely > best) g_ptr_array_set_size(candidates, 0);
+        if (likely >= best) g_ptr_array_add(candidates, file);
+        best = MAX(best, likely);
     }
     return candidates;
 }
@@ -271,12 +281,11 @@ static bool replaces(const OwnFile *newer, const OwnFile *older)
            (newer_length != older_length ? newer_length > older_length : strcmp(newer->path, older->path) > 0);
 }
 
-// Drops copies, the untouched stub, and what a later upload to Canvas replaced. One candidate always stays.
+// Drops copies, and what a later upload to Canvas replaced. One candidate always stays.
 static void drop_spares(const Collector *collector, GPtrArray *candidates)
 {
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) uploads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_hash_table_add(texts, text_digest(collector->stub));
     for (guint i = 0; i < candidates->len && candidates->len > 1; i++) {
         OwnFile *file = candidates->pdata[i];
         char *original = entry_before_renaming(file->path);

@@ -1,5 +1,6 @@
 #include "batch/marking.h"
 
+#include "base/code.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/shell.h"
@@ -105,7 +106,18 @@ static char *forgotten_header(const Result *result)
     return *parts[1] == '/' || strstr(parts[1], "..") ? NULL : g_strdup(parts[1]);
 }
 
-static void fill_row(Student *student, const Result *result)
+// Whether the compiler stopped for want of a function that is named nowhere, as in another lab's file.
+static bool lacks_function(const Result *result, const char *function)
+{
+    for (guint i = 0; i < result->submission->sources->len; i++) {
+        const char *text = submission_source(result->submission, (int)i)->text;
+        if (code_find_word(text, text, function)) return false;
+    }
+    const Finding *finding = findings_find(result->findings, FINDING_COMPILE_ERROR);
+    return finding && code_find_word(finding->message, finding->message, function);
+}
+
+static void fill_row(Student *student, const Lab *lab, const Result *result)
 {
     Status status = result_status(result);
     student->status = status == STATUS_PASSED ? ROW_PASSED : ROW_FAILED;
@@ -117,6 +129,8 @@ static void fill_row(Student *student, const Result *result)
         reason = g_strconcat("unsupported: ", unsupported->message, NULL);
     else if (header)
         reason = g_strdup_printf("it includes %s, which was not handed in with it", header);
+    else if (lacks_function(result, lab->signature.name))
+        reason = g_strdup_printf("%s has no %s(), and may be for another lab", student->file, lab->signature.name);
     if (reason) student_review(student, reason);
 }
 
@@ -128,7 +142,7 @@ Result *marking_grade(const Marking *marking, Student *student, const char *fold
         g_prefix_error(error, "the grader failed: ");
         return NULL;
     }
-    fill_row(student, result);
+    fill_row(student, marking->lab, result);
     result->reproduce = reproducing_command(marking, student->file);
     result_limit_feedback(result, marking->lab->feedback);
     return result;

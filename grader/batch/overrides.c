@@ -65,7 +65,10 @@ static bool read_row(const Sheet *sheet, int row, Directory *people, const GPtrA
 
     int index = find_student(people, who);
     if (index == DIRECTORY_NOBODY)
-        return fail(error, "nobody in this class is \"%s\"; use a name from grades.csv", who);
+        return fail(error,
+                    "nobody in this class is \"%s\"; use a name from grades.csv. One who did not submit is known only "
+                    "with --gradebook",
+                    who);
     if (index == DIRECTORY_SEVERAL) return fail(error, "several students are \"%s\"; use a name from grades.csv", who);
     Override override = {.student = students->pdata[index], .line = sheet_line(sheet, row)};
     if (!sheet_number(score, &override.score) || override.score > LAB_MAX_SCORE)
@@ -104,7 +107,10 @@ void overrides_apply(const GArray *overrides)
     for (guint i = 0; i < overrides->len; i++) {
         const Override *override = &g_array_index(overrides, Override, i);
         Student *student = override->student;
-        if (student_has_score(student)) student_note(student, "the grader gave %g", student->score);
+        if (student_has_score(student)) {
+            student->overruled = g_strdup_printf("the grader gave %g", student->score);
+            student_note(student, "%s", student->overruled);
+        }
         student_note(student, "overridden%s%s", *override->reason ? ": " : "", override->reason);
         student->status = ROW_OVERRIDDEN;
         student->score = override->score;

@@ -1,6 +1,7 @@
 // A result is stored after its feedback and deleted before it, so one that exists vouches for the rest.
 #include "batch/results.h"
 
+#include "base/error.h"
 #include "base/paths.h"
 #include "batch/meter.h"
 #include "batch/workers.h"
@@ -208,16 +209,20 @@ static GPtrArray *stored_labels(const Output *output)
     return labels;
 }
 
-void results_prune(const Results *results, const GPtrArray *students)
+bool results_prune(const Results *results, const GPtrArray *submitters, GError **error)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < students->len; i++) {
-        const Student *student = students->pdata[i];
-        if (student->status != ROW_MISSING) g_hash_table_add(wanted, student->label);
-    }
-    g_autoptr(GPtrArray) labels = stored_labels(results->output);
+    for (guint i = 0; i < submitters->len; i++) g_hash_table_add(wanted, ((Student *)submitters->pdata[i])->label);
+    g_autoptr(GPtrArray) labels = stored_labels(results->output), gone = g_ptr_array_new();
     for (guint i = 0; i < labels->len; i++)
-        if (!g_hash_table_contains(wanted, labels->pdata[i])) forget(results, labels->pdata[i]);
+        if (!g_hash_table_contains(wanted, labels->pdata[i])) g_ptr_array_add(gone, labels->pdata[i]);
+    if (gone->len > MAX(labels->len / 2, 1))
+        return fail(error,
+                    "%u of the %u students in %s are not in this download, and would lose their grades. Use another "
+                    "--out, or give the whole class with the new work added to it",
+                    gone->len, labels->len, results->output->path);
+    for (guint i = 0; i < gone->len; i++) forget(results, gone->pdata[i]);
+    return true;
 }
 
 int results_count(const Output *output)

@@ -24,6 +24,6 @@ bool results_exist(const Results *results, const Student *student);
 bool results_load(const Results *results, Student *student);
 // Gives a student who is marked for review, and was not graded, feedback that says why.
 bool results_explain(const Results *results, const Student *student, GError **error);
-// Deletes all that is stored for anyone who is not among the submitters in `students`.
-void results_prune(const Results *results, const GPtrArray *students);
+// Deletes all that is stored for anyone who is not among `submitters`. Refuses if that is most of a class.
+bool results_prune(const Results *results, const GPtrArray *submitters, GError **error);
 int results_count(const Output *output);

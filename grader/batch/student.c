@@ -9,9 +9,9 @@ enum { LABEL_LENGTH_LIMIT = 48, LABEL_ID_LIMIT = 32 };
 void student_free(void *data)
 {
     Student *student = data;
-    char *texts[] = {student->label,  student->name,      student->id,       student->email,
-                     student->login,  student->submitted, student->file,     student->sha256,
-                     student->digest, student->rivals,    student->findings, student->note};
+    char *texts[] = {student->label,     student->name, student->id,       student->email,  student->login,
+                     student->submitted, student->file, student->sha256,   student->digest, student->rivals,
+                     student->findings,  student->note, student->overruled};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
     if (student->files) g_array_unref(student->files);
     g_free(student);

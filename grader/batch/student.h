@@ -38,6 +38,7 @@ typedef struct {
     double score;
     char *findings; // the ids of the errors, with spaces between
     char *note;
+    char *overruled; // "the grader gave 40", where an override replaced a score
     bool has_feedback;
 } Student;
 

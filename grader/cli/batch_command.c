@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "batch/batch.h"
+#include "batch/names.h"
 #include "batch/sheet.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -86,13 +87,23 @@ static bool check(Typed *typed, double *maximum, GError **error)
     return !typed->due || complete_due(&typed->due, error);
 }
 
+static bool check_arguments(char **arguments, GError **error)
+{
+    if (entry_kind(arguments[0]) == FILE_ARCHIVE && g_file_test(arguments[0], G_FILE_TEST_IS_REGULAR))
+        return fail(error, "the lab comes before the class, as in `cugrade batch 3 %s --out graded`", arguments[0]);
+    if (entry_kind(arguments[1]) == FILE_SOURCE && g_file_test(arguments[1], G_FILE_TEST_IS_REGULAR))
+        return fail(error, "a class is a folder or an archive; for one file, run `cugrade grade %s %s`", arguments[0],
+                    arguments[1]);
+    return true;
+}
+
 static int run_batch(int argc, char **argv, GError **error)
 {
     g_auto(Options) options = {0};
     g_auto(Typed) typed = {.slurm_task = -1};
     double maximum = 0;
     if (!parse(&options, &typed, argc, argv, error) || !check(&typed, &maximum, error)) return EXIT_USAGE;
-    g_autoptr(Lab) lab = lab_find(options.arguments[0], error);
+    g_autoptr(Lab) lab = check_arguments(options.arguments, error) ? lab_find(options.arguments[0], error) : NULL;
     if (!lab) return EXIT_USAGE;
 
     BatchOptions batch = {

@@ -127,6 +127,7 @@ void classroom_add_odd(const Classroom *room)
     add_odd_archives(room, right, faulty);
     g_autoptr(GString) stub = read_text(SOURCE_ROOT "/student_template/lab3.cu");
     classroom_add(room, "not-started", stub->str, "0,100,failed");
+    classroom_add(room, "another-lab", "int transpose() { return 0; }\n", REVIEW);
     classroom_add(room, "word", "PK\x03\x04", REVIEW);
     classroom_add(room, "Zoë 李", right, FULL_MARKS);
     g_autofree char *library =

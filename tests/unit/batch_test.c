@@ -46,6 +46,8 @@ START_TEST(every_student_gets_the_right_row)
     course_assert_rows();
     assert_contains(run->out, "forgot-header: it includes side.cuh, which was not handed in");
     assert_contains(run->out, "unsupported: unsupported: ");
+    assert_contains(run->out, "another-lab: another-lab.cu has no matmul_naive()");
+    ck_assert(g_regex_match_simple("Scored 0 .*\n(  .*\n)*  not-started: not-started\n", run->out, 0, 0));
     assert_file_contains("out/feedback/word.txt", "Word document");
     assert_file_contains("out/class.html", "<code>index-formula</code>");
     assert_file_contains("out/class.html", "href=\"feedback/Zo%C3%AB%20%E6%9D%8E.html\"");
@@ -112,6 +114,31 @@ START_TEST(overrides_and_the_gradebook)
         assert_file_contains("out/grades.csv", "\ncy,50,100,overridden,no,");
         assert_file_contains("out/grades.csv", "\nDi,,100,missing,");
     }
+}
+END_TEST
+
+START_TEST(an_override_does_not_hide_a_resubmission)
+{
+    scratch_write("class/ann.pdf", "%PDF-");
+    scratch_write("out/overrides.csv", "student,score,reason\nann,50,shown in person\n");
+    assert_batch_says("1 of 1 students have a score");
+    g_autofree char *right = classroom_right_answer(0);
+    scratch_write("class/ann.cu", right);
+    assert_batch_says("ann: 50 -> 50 (the grader gave 100)\n");
+}
+END_TEST
+
+START_TEST(a_download_of_late_work_alone_loses_no_grade)
+{
+    for (const char *const *name = (const char *[]){"class/ann.pdf", "class/bob.pdf", "late/cy.pdf", NULL}; *name;
+         name++)
+        scratch_write(*name, "%PDF-");
+    assert_batch_says("0 of 2 students");
+    assert_shell_succeeds("cp -r out before");
+    g_autoptr(CliRun) run = CUGRADE("batch", "./lab", "late", "--out", "out");
+    assert_status(run, 2);
+    assert_contains(run->err, "2 of the 2 students");
+    assert_shell_succeeds("diff -r out before");
 }
 END_TEST
 
@@ -239,6 +266,8 @@ static const char *const mistakes[][2] = {
     {"cugrade batch ./lab class", "--out graded"},
     {"cugrade batch ./lab nowhere.zip --out out", "cannot read nowhere.zip"},
     {"cugrade batch ./lab lab/lab.yaml --out out", "not a zip, tar or .tar.gz archive"},
+    {"touch all.zip; cugrade batch all.zip ./lab --out out", "the lab comes before the class"},
+    {"cugrade batch ./lab lab/lab3.cu --out out", "run `cugrade grade ./lab lab/lab3.cu`"},
     {"mkdir empty; cugrade batch ./lab empty --out out", "there is no submission in empty"},
     {"cugrade batch ./lab class --out class", "would write over class"},
     {"mkdir out; echo mine >out/grades.csv; cugrade batch ./lab class --out out", "that cugrade did not write"},
@@ -271,6 +300,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rerun_grades_only_what_changed);
     tcase_add_test(tests, the_seed_is_secret_and_reproduces_the_feedback);
     tcase_add_test(tests, overrides_and_the_gradebook);
+    tcase_add_test(tests, an_override_does_not_hide_a_resubmission);
+    tcase_add_test(tests, a_download_of_late_work_alone_loses_no_grade);
     tcase_add_test(tests, a_header_that_came_with_the_stub_is_supplied);
     tcase_add_test(tests, a_killed_batch_resumes_with_the_same_bytes);
     tcase_add_test(tests, a_crash_of_the_grader_costs_one_row_until_the_next_run);

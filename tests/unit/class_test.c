@@ -33,6 +33,9 @@ static const struct {
     {"3001-8001 - Jane Doe - Oct 14, 2030 1205 AM - a - b.cu", LMS_BRIGHTSPACE,
      "Jane Doe|3001|a - b.cu|2030-10-14 00:05:00|0"},
     {"3001-8001 - J Doe - 4 March 2030 21_05/a.cu", LMS_BRIGHTSPACE, "J Doe|3001|a.cu|2030-03-04 21:05:00|0"},
+    {"3001-8001 - J Doe- Mar 4, 2030 905 PM - a.cu", LMS_BRIGHTSPACE, "J Doe|3001|a.cu|2030-03-04 21:05:00|0"},
+    {"3001-8001 - N0123456 - J Doe- 4 March 2030 2105 - a 2030.cu", LMS_BRIGHTSPACE,
+     "N0123456 - J Doe|3001|a 2030.cu|2030-03-04 21:05:00|0"},
     {"3001-8001 - J Doe - 4 août 2030 2105/a.cu", LMS_BRIGHTSPACE, "J Doe|3001|a.cu||0"},
     {"submission_77/a.cu", LMS_GRADESCOPE, "submission_77||a.cu||0"},
     {"jane.doe.cu", LMS_NONE, "jane.doe||jane.doe.cu||0"},
@@ -188,6 +191,8 @@ START_TEST(repositories_hold_more_than_the_students_work)
         {"lab3-ed/two.cu", WORK("6")},
         {"lab3-fy/one.cu", WORK("8")},
         {"lab3-fy/one copy.cu", WORK("8")},
+        {"lab3-ha/lab3.cu", stub},
+        {"lab3-ha/mine.cpp", WORK("9")},
         {"scores.csv", "a,b"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
@@ -199,7 +204,7 @@ START_TEST(repositories_hold_more_than_the_students_work)
     expect_class("class", "lab3-ann: lab3.cu 1\nlab3-bob: lab3.cu ?\nlab3-cy: src/mine.cu src/../include/a.cuh 2\n"
                           "lab3-di: lab3.cu 3 RIVALS\n"
                           "lab3-ed: REVIEW several files define matmul_naive(): one.cu, two.cu\n"
-                          "lab3-fy: one copy.cu 8\nlab3-gu: REVIEW no file was handed in\n");
+                          "lab3-fy: one copy.cu 8\nlab3-gu: REVIEW no file was handed in\nlab3-ha: mine.cpp 9\n");
 }
 END_TEST
 
