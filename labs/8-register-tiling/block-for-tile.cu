@@ -20,4 +20,4 @@ int main()
     show(out, 1, 16);
 }
 
-// cugrade reports global-race on line 10
+// cugrade reports index-formula on line 8
