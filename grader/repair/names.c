@@ -59,6 +59,7 @@ static int type_before(const Listing *listing, int token)
     const Code *code = listing->code;
     int type = token - 1;
     while (token_is_any(code, type, QUALIFIERS)) type--;
+    if (token_is(code, type, ">") && token_is(code, type - 2, "<")) type -= 3;
     if (token_is_any(code, type, INTEGER_TYPES) || token_is_any(code, type, "float double char bool auto")) return type;
     if (token_is_identifier(code, type) && starts_declaration(code, type) && !listing_name_at(listing, type) &&
         !token_is_any(code, type, "warpSize __global__ __device__ __host__"))

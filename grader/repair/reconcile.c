@@ -57,7 +57,8 @@ static bool says_the_same(const Finding *finding, const Edit *edit)
 
 static void point_at_edit(Finding *finding, const Edit *edit)
 {
-    if (only_adds(edit) || is_at(edit, finding->at)) return;
+    // Another size can put an access back in line by luck.
+    if (only_adds(edit) || is_at(edit, finding->at) || finding->id == FINDING_MISALIGNED) return;
     if (!has_label_at(finding, edit))
         finding_label(finding, edit->marks[0].at, edit->marks[0].length, "this line %s", edit->slip->claim);
     if (may_be_symptom(finding->id)) finding->at = edit->marks[0].at;
@@ -75,7 +76,7 @@ static Finding *finding_for(const Edit *edit, const Finding *symptom)
     return finding;
 }
 
-static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom)
+static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom, bool keeps_notes)
 {
     if (!states_a_fact(symptom)) {
         if (!location_same_line(symptom->at, cause->at)) finding_label(cause, symptom->at, 0, "it shows here");
@@ -87,6 +88,9 @@ static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom)
                 finding_label(cause, label->at, label->length, "%s", label->text);
         }
     }
+    // A finding's notes are facts, even where its guess at the cause was wrong.
+    for (guint i = 0; keeps_notes && i < symptom->notes->len; i++)
+        finding_note(cause, "%s", (char *)symptom->notes->pdata[i]);
     g_ptr_array_remove(findings, symptom);
 }
 
@@ -103,7 +107,7 @@ static Finding *replace(GPtrArray *findings, const Edit *edit, Finding *symptom)
 {
     Finding *finding = finding_for(edit, symptom);
     g_ptr_array_insert(findings, 0, finding);
-    if (symptom) absorb(findings, finding, symptom);
+    if (symptom) absorb(findings, finding, symptom, true);
     return finding;
 }
 
@@ -115,7 +119,7 @@ static Finding *reconcile_single(GPtrArray *findings, GPtrArray *unclaimed, cons
         point_at_edit(finding, edit);
     else
         finding = replace(findings, edit, finding);
-    for (guint i = 0; i < unclaimed->len; i++) absorb(findings, finding, unclaimed->pdata[i]);
+    for (guint i = 0; i < unclaimed->len; i++) absorb(findings, finding, unclaimed->pdata[i], false);
     return finding;
 }
 

@@ -76,6 +76,29 @@ static void propose_atomic(Proposals *proposals, int token)
     proposal_add(proposals, &edit);
 }
 
+// A result that a warp or a block has worked out together is stored by one of its threads.
+static void propose_one_writer(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    Span statement = syntax_statement(code, token);
+    const Name *array = listing_name_at(proposals->listing, statement.first);
+    bool stores = token_is(code, statement.first, "atomicAdd") || (array && array->kind == NAME_POINTER);
+    if (!stores || !token_is(code, statement.end, ";")) return;
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    FOR_EACH_NAME(name, proposals->listing)
+    if (name->origins == FROM_THREAD && listing_sees(proposals->listing, name, token) &&
+        span_find(code, statement, name->text) < 0)
+        g_ptr_array_add(places, (void *)name->text);
+    g_ptr_array_add(places, "threadIdx.x");
+    for (guint i = 0; i < places->len; i++) {
+        Edit edit = edit_new(proposals, &SLIP_MANY_WRITERS, statement, 0.6f);
+        edit.id = FINDING_ANY;
+        edit_insert_before(proposals, &edit, statement.first,
+                           proposal_text(proposals, "if (%s == 0) ", (char *)places->pdata[i]));
+        proposal_add(proposals, &edit);
+    }
+}
+
 void propose_synchronisation(Proposals *proposals)
 {
     const Code *code = proposals->code;
@@ -88,6 +111,8 @@ void propose_synchronisation(Proposals *proposals)
         if (proposal_is_boundary(proposals, token) && (races || has_shared))
             propose_barrier(proposals, token, races ? 1.5f : 0.1f);
         if (token_is(code, token, "__syncthreads") && (races || diverges)) propose_moved_barrier(proposals, token);
+        if (token_is_any(code, token, races ? "= += atomicAdd" : "atomicAdd") && proposal_is_suspect(proposals, token))
+            propose_one_writer(proposals, token);
         if (races && token_is_any(code, token, "+= ++ =") && proposal_is_suspect(proposals, token))
             propose_atomic(proposals, token);
     }
