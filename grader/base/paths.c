@@ -32,6 +32,13 @@ char *paths_cache(const char *name)
     return g_build_filename(folder, name, NULL);
 }
 
+bool paths_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return other && stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
                         G_GNUC_UNUSED struct FTW *walk)
 {

@@ -71,8 +71,7 @@ static char *reproducing_command(const Marking *marking, const char *file)
 {
     const Lab *lab = marking->lab;
     g_autofree char *labs = paths_share("labs"), *installed = g_build_filename(labs, lab->id, NULL);
-    g_autofree char *real = realpath(lab->folder, NULL), *real_installed = realpath(installed, NULL);
-    g_autofree char *lab_word = shell_word(g_strcmp0(real, real_installed) == 0 ? lab->id : lab->folder);
+    g_autofree char *lab_word = shell_word(paths_same_file(lab->folder, installed) ? lab->id : lab->folder);
     g_autofree char *file_word = shell_word(file), *options = marking_options(marking);
     return g_strdup_printf("cugrade grade %s %s%s --seed %" PRIu64 "%s", lab_word, *file == '-' ? "./" : "", file_word,
                            marking->grade.seed, options);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/formatted.h"
 #include "base/parallel.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -58,10 +59,10 @@ static int new_lab(const Options *options, GError **error)
 {
     const char *folder = options->arguments[1];
     if (!scaffold_lab(folder, error)) return EXIT_USAGE;
-    g_autofree char *quoted = g_shell_quote(folder);
+    g_autofree char *quoted = shell_word(folder);
     say("Made %s, a working lab that scales a matrix. Change its files into your own, starting with lab.yaml.\n"
         "Then check it with: cugrade lab verify %s",
-        folder, strcspn(folder, " '\"$`\\&;()") < strlen(folder) ? quoted : folder);
+        folder, quoted);
     return 0;
 }
 
@@ -75,8 +76,8 @@ static int verify_file(const Lab *lab, const Options *options, bool is_solution,
     g_autoptr(Result) result = submission ? grade_submission(lab, submission, &grade, error) : NULL;
     if (!result) return EXIT_USAGE;
     const char *role = is_solution ? "solution" : "stub";
-    if (is_solution ? result_status(result) == STATUS_PASSED
-                    : findings_find(result->findings, FINDING_NOT_STARTED) != NULL) {
+    bool ran = result_has_score(result) && !findings_find(result->findings, FINDING_COMPILE_ERROR);
+    if (is_solution ? result_status(result) == STATUS_PASSED : ran && result->score == 0) {
         say("ok       the %s compiles and scores %d", role, result->score);
         return 0;
     }

@@ -18,19 +18,13 @@ typedef struct {
     bool with_hidden_cases;
 } Export;
 
-static bool is_same_file(const char *path, const char *other)
-{
-    g_autofree char *real = realpath(path, NULL), *real_other = other ? realpath(other, NULL) : NULL;
-    return real && g_strcmp0(real, real_other) == 0;
-}
-
 // A second copy of the stub would be filled in, and never graded.
 static bool goes_with_walkthrough(const Lab *lab, const char *text, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path), *escaped = g_regex_escape_string(name, -1);
     g_autofree char *mention = g_strdup_printf("(?<![\\w.-])%s(?![\\w-])", escaped);
-    return g_regex_match_simple(mention, text, G_REGEX_RAW, 0) && !is_same_file(path, lab->solution) &&
-           !is_same_file(path, lab->stub);
+    return g_regex_match_simple(mention, text, G_REGEX_RAW, 0) && !paths_same_file(path, lab->solution) &&
+           !paths_same_file(path, lab->stub);
 }
 
 // The files directly in `folder`; with a `lab`, only those that go with the text of its `walkthrough`.
