@@ -131,31 +131,37 @@ static void add_advice(Diagnosis *diagnosis)
 
 static void hide_numbers(char **text)
 {
-    g_autoptr(GRegex) number = g_regex_new("(?<![\\w.])-?\\d[\\d,]*(\\.\\d+)?(e[-+]\\d+)?", 0, 0, NULL);
+    g_autoptr(GRegex) number = g_regex_new("(?<![\\w.])-?\\d(\\w|[,.+-]\\d)*", 0, 0, NULL);
     g_autofree char *shown = *text;
     *text = shown ? g_regex_replace_literal(number, shown, -1, 0, "N", 0, NULL) : NULL;
+}
+
+// A submission could pass a hidden case's sizes out through any number that a finding quotes.
+static void hide_case(Finding *finding)
+{
+    hide_numbers(&finding->message);
+    for (guint i = 0; i < finding->labels->len; i++) hide_numbers(&g_array_index(finding->labels, Label, i).text);
+    g_ptr_array_set_size(finding->notes, 0);
+    finding->has_race = false;
+    finding_note(finding, "seen on a hidden case, whose sizes are not shown");
 }
 
 static void say_where_seen(Diagnosis *diagnosis, Finding *finding, bool is_first)
 {
     const CaseAttempt *tried = g_hash_table_lookup(diagnosis->seen_on, finding),
                       *smallest = attempt_smallest_failure(diagnosis->attempt);
-    if (!tried || finding->id == FINDING_UNCHECKED_ERROR || finding->id == FINDING_LEAK ||
-        finding->id == FINDING_UNSUPPORTED)
+    if (!tried) return;
+    if (tried->lab_case->hidden)
+        hide_case(finding);
+    else if (finding->id > FINDING_REQUIREMENT_UNMET && finding->severity == SEVERITY_ERROR)
         return;
-    if (tried->lab_case->hidden) {
-        hide_numbers(&finding->message);
-        for (guint i = 0; i < finding->labels->len; i++) hide_numbers(&g_array_index(finding->labels, Label, i).text);
-        g_ptr_array_set_size(finding->notes, 0);
-        finding->has_race = false;
-        finding_note(finding, "seen on a hidden case, whose sizes are not shown");
-    } else if (is_first && smallest && smallest != tried && finding->id < FINDING_REQUIREMENT_UNMET) {
+    else if (is_first && smallest && smallest != tried && !smallest->lab_case->hidden &&
+             finding->id < FINDING_REQUIREMENT_UNMET)
         finding_note(finding, "seen with %s; the smallest size that fails is %s", tried->lab_case->sizes,
                      smallest->lab_case->sizes);
-    } else {
+    else if (finding->id != FINDING_UNSUPPORTED)
         finding_note(finding, "seen with %s%s", tried->lab_case->sizes,
                      smallest == tried && is_first ? ", the smallest size that fails" : "");
-    }
 }
 
 // Where no trace has given a picture: of a failed case if there is one, and otherwise of a small one.

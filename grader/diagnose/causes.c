@@ -31,7 +31,8 @@ bool object_has_unread_bytes(const Run *run, int object)
 bool site_is_suspect(const Survey *survey, const AccessSite *site)
 {
     const Run *run = survey->subject->run;
-    if (subject_failed(survey->subject) || site->refused.node || object_has_gaps(run, site->object->id)) return true;
+    if (subject_failed(survey->subject) || site->refused.node) return true;
+    if (object_has_gaps(run, site->object->id) && !object_has_collision(run, site->object->id)) return true;
     FOR_EACH_EVIDENCE (evidence, run)
         if (evidence_is_fault(evidence) &&
             (evidence->object.id == site->object->id || evidence->origin.object.id == site->object->id))

@@ -100,7 +100,7 @@ static Finding *blame_step(const Survey *survey, const AccessSite *site, int sid
         where = excerpt_statement(subject, trace_node(survey->trace, part->atom.source)->at);
     Finding *finding = add_error(
         subject, FINDING_INDEX_FORMULA, where, "%s moves by %s from one %s to the next, but each covers %s, so %s",
-        say_coordinate(survey, coordinate),
+        coordinate->variable ? say_coordinate(survey, coordinate) : "this index",
         part->scale.value == part->step ? say_factor(survey, &part->scale) : say_number(subject, part->step), unit,
         say_number(subject, covered), part->step < covered ? "they overlap" : "the cells between are skipped");
     add_label(finding, where, "a step of %s", say_number(subject, part->step));
@@ -382,7 +382,7 @@ static void check_site(const Survey *survey, AccessSite *site)
     if (!finding->help) finding_help(finding, global_position_help);
 }
 
-// Threads that write one value to one cell do no harm, unless other cells are left out for it.
+// Threads that write one value to one cell do no harm, unless the formula or its guard shows that more were meant.
 static bool repeats_and_skips(const Survey *survey, const AccessSite *site)
 {
     if (!site->writes || !site->has_shape || site->object->space != PTX_GLOBAL ||
@@ -390,7 +390,7 @@ static bool repeats_and_skips(const Survey *survey, const AccessSite *site)
         return false;
     for (int side = site->index.is_split ? ROW : COLUMN; side <= COLUMN; side++) {
         const Coordinate *coordinate = &site->index.at[side];
-        int64_t reach = coordinate_reach(survey, site, coordinate), bound = site->extent[side];
+        int64_t reach = coordinate_reach(survey, site, coordinate), bound = 0;
         index_guard(survey, &site->index, coordinate, &bound);
         bool is_doubled =
             coordinate->count > 1 && coordinate->parts[0].atom.identity == coordinate->parts[1].atom.identity;

@@ -230,7 +230,7 @@ static void explain_race(const Subject *subject, const Evidence *race)
     else
         finding = explain_overwritten(subject, race, reader, writer);
     settle_symptom(subject, finding, cause);
-    if (!cause) return;
+    if (!cause || g_hash_table_lookup(subject->diagnosis->seen_on, cause) != subject->tried) return;
     cause->has_race = true;
     cause->race[0] = finding->race[0];
     cause->race[1] = finding->race[1];

@@ -149,6 +149,21 @@ START_TEST(wrong_element_shows_what_it_read_and_needed)
 }
 END_TEST
 
+START_TEST(hidden_sizes_stay_hidden)
+{
+    g_autoptr(Lab) lab = lab_find("3", NULL);
+    LabCase *secret = &lab->cases[lab->case_count - 1];
+    secret->hidden = true;
+    g_autoptr(GString) text = model_solution(lab);
+    g_autofree char *leak = g_strdup_printf("if (m != %d) cudaFree(d_c)", secret->shapes[0].rows);
+    edit(text, "CUDA_CHECK(cudaFree(d_c))", leak);
+    g_autoptr(Result) result = grade(lab, text);
+    const Finding *finding = findings_find(result->findings, FINDING_LEAK);
+    ck_assert_ptr_nonnull(finding);
+    ck_assert_str_eq(g_array_index(finding->labels, Label, 0).text, "N bytes allocated here and not freed");
+}
+END_TEST
+
 START_TEST(model_solution_gets_no_finding)
 {
     g_autofree char *number = g_strdup_printf("%d", _i);
@@ -164,5 +179,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, mistake_is_named_on_its_line, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, independent_mistakes_each_get_an_error);
     tcase_add_test(tests, wrong_element_shows_what_it_read_and_needed);
+    tcase_add_test(tests, hidden_sizes_stay_hidden);
     tcase_add_loop_test(tests, model_solution_gets_no_finding, 1, 9);
 }
