@@ -25,11 +25,23 @@ static bool is_repeat(const Evidence *a, const Evidence *b)
            location_equal(a->origin.at, b->origin.at) && g_strcmp0(a->text, b->text) == 0;
 }
 
+static bool is_between_blocks(const Evidence *evidence)
+{
+    return evidence->kind == EVIDENCE_RACE && memcmp(&evidence->site.block, &evidence->other.block, sizeof(Dim3)) != 0;
+}
+
 void evidence_add(EvidenceLog *log, const Evidence *evidence)
 {
     for (guint i = 0; i < log->items->len; i++) {
         Evidence *known = &g_array_index(log->items, Evidence, i);
         if (!is_repeat(known, evidence)) continue;
+        // No barrier can cure a race between blocks, so that is the example to keep.
+        if (is_between_blocks(evidence) && !is_between_blocks(known)) {
+            known->launch = evidence->launch;
+            known->site = evidence->site;
+            known->other = evidence->other;
+            known->offset = evidence->offset;
+        }
         known->count += MAX(evidence->count, 1);
         known->lowest = MIN(known->lowest, evidence->lowest);
         known->highest = MAX(known->highest, evidence->highest);

@@ -28,7 +28,7 @@ typedef struct {
 // The latest race, whose repeats only need counting.
 typedef struct {
     Evidence evidence;
-    Stamp earlier; // only its kind and place
+    Stamp earlier; // only its kind and place, and whether it was in another block
 } Latest;
 
 typedef struct {
@@ -163,13 +163,14 @@ static void report(const Visit *visit, Stamp earlier, Stamp stamp)
     const Moment *now = visit->now;
     const Stamp kind_and_place = ((Stamp)1 << CLOCK_SHIFT) - (1 << KIND_SHIFT);
     EvidenceKind kind = writes_same_value(visit, earlier, stamp) ? EVIDENCE_SAME_VALUE_RACE : EVIDENCE_RACE;
+    Stamp key = (earlier & kind_and_place) | (earlier < visit->block);
     Latest *latest = &races->latest;
-    if (latest->evidence.count && latest->evidence.kind == kind && latest->earlier == (earlier & kind_and_place)) {
+    if (latest->evidence.count && latest->evidence.kind == kind && latest->earlier == key) {
         latest->evidence.count++;
         return;
     }
     flush_latest(races);
-    latest->earlier = earlier & kind_and_place;
+    latest->earlier = key;
     Evidence *evidence = &latest->evidence;
     *evidence = check_evidence(kind, now, access->place, stamp_lane(stamp), access->kind);
     Moment then = earlier >= visit->block

@@ -73,10 +73,35 @@ static void propose_larger_size(Proposals *proposals, Span size, FindingId id, f
     }
 }
 
+// Dynamic shared memory that the launch never asks for: an element for each thread, or a tile or two.
+static void propose_shared_size(Proposals *proposals, int open)
+{
+    const Code *code = proposals->code;
+    Span block = syntax_argument(code, open, LAUNCH_PART_BLOCK);
+    const Name *shape = listing_name_at(proposals->listing, block.first);
+    FOR_EACH_NAME(array, proposals->listing)
+    {
+        if (syntax_argument_count(code, open) != 2 ||
+            !token_is(code, syntax_statement(code, array->token).first, "extern"))
+            continue;
+        const char *threads = shape && shape->kind == NAME_DIM3
+                                  ? proposal_text(proposals, "%s.x * %s.y", shape->text, shape->text)
+                                  : proposal_factor(proposals, block);
+        for (int copies = 1; copies <= 2 && !token_is(code, block.first, "dim3"); copies++) {
+            Edit edit = host_edit(proposals, &SLIP_SHORT_SIZE, FINDING_OUT_OF_BOUNDS, block, 4.0f / copies);
+            edit_insert_after(
+                proposals, &edit, block.end - 1,
+                proposal_text(proposals, ", %s%s * sizeof(%s)", copies == 2 ? "2 * " : "", threads, array->type));
+            proposal_add(proposals, &edit);
+        }
+    }
+}
+
 static void propose_for_launch(Proposals *proposals, int open)
 {
     const Code *code = proposals->code;
     bool overruns = proposal_has_error(proposals, FINDING_OUT_OF_BOUNDS);
+    propose_shared_size(proposals, open);
     propose_swapped_arguments(proposals, &SLIP_SWAPPED_SHAPE, FINDING_ANY, open, 0.5f);
     propose_larger_size(proposals, syntax_argument(code, open, LAUNCH_PART_SHARED), FINDING_ANY, overruns ? 2 : 0.2f);
     if (proposal_has_error(proposals, FINDING_LAUNCH_INVALID))
@@ -235,6 +260,11 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
     if (proposals->listing->on_device[name->token] || !proposal_is_suspect(proposals, name->token) ||
         span_is_empty(name->value))
         return;
+    if (name->kind == NAME_DIM3 && token_is(code, name->token + 1, "=") && token_is(code, name->value.first, "(")) {
+        Edit edit = host_edit(proposals, &SLIP_COMMA, FINDING_GRID_TOO_SMALL, name->value, 3);
+        edit_insert_before(proposals, &edit, name->value.first, "dim3");
+        proposal_add(proposals, &edit);
+    }
     if (name->kind == NAME_DIM3) {
         int open = token_is(code, name->value.first, "dim3") ? name->value.first + 1 : name->token + 1;
         if (token_opens(code, open))

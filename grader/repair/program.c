@@ -127,6 +127,9 @@ static bool edits_device_work(const Edit *edit, const Proposals *proposals)
     if (edits_kernel(edit, proposals) || edit->id == FINDING_GRID_TOO_SMALL || edit->id == FINDING_LAUNCH_INVALID ||
         edit->id == FINDING_MISSING_HOST_SYNC || edit->id == FINDING_DEVICE_POINTER)
         return true;
+    const Finding *dereference = findings_find(proposals->findings, FINDING_DEVICE_POINTER);
+    if (dereference && edit->slip == &SLIP_WRONG_VARIABLE)
+        return location_same_line(dereference->at, edit->marks[0].at);
     Span statement = syntax_statement(code, edit->token);
     for (int i = statement.first; i < statement.end && code_token(code, i)->directive < 0; i++)
         if (token_is_any(code, i, "<<< dim3 sizeof") || g_str_has_prefix(code_token(code, i)->text, "cuda"))

@@ -16,7 +16,7 @@ typedef struct {
     GString *packed; // the file without spaces
 } Proposals;
 
-// Proposes edits to one file. `findings` must outlive the call only.
+// Proposes edits to one file. `findings` must last until the search is over.
 Proposals *proposals_new(const Submission *submission, int file, const GPtrArray *findings);
 void proposals_free(Proposals *proposals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Proposals, proposals_free)

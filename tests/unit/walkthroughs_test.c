@@ -10,7 +10,8 @@
 enum { LAB_COUNT = 8 };
 
 typedef struct {
-    const Lab *lab;
+    const Lab *lab; // NULL for the README
+    const char *path;
     GString *markdown; // with the output of the commands run so far
     char *program;     // the last one run
     GPtrArray *run;    // the names of them all
@@ -55,8 +56,8 @@ static void follow_command(Reading *reading, const CodeBlock *block)
         g_string_replace(reading->markdown, block->text, actual, 1);
     else
         ck_assert_msg(g_str_equal(block->text, actual),
-                      "%s:%d shows other output. If this is better, run `make walkthroughs`:\n%.3000s",
-                      reading->lab->walkthrough, block->line, actual);
+                      "%s:%d shows other output. If this is better, run `make walkthroughs`:\n%.3000s", reading->path,
+                      block->line, actual);
 }
 
 static void follow_cure(const Reading *reading, const CodeBlock *block)
@@ -78,33 +79,46 @@ static void assert_every_program_ran(const Reading *reading)
                       "the walkthrough never runs %s", name);
 }
 
+static void follow_page(const Lab *lab, const char *path)
+{
+    g_autoptr(CliRun) init = CUGRADE("init", ".");
+    assert_status(init, 0);
+
+    g_autofree char *original = scratch_read(path);
+    g_autoptr(GString) markdown = g_string_new(original);
+    g_autoptr(GPtrArray) run = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) blocks = example_blocks(original);
+    Reading reading = {lab, path, markdown, NULL, run};
+    for (guint i = 0; i < blocks->len; i++) {
+        const CodeBlock *block = &g_array_index(blocks, CodeBlock, i);
+        if (lab && g_str_has_prefix(block->info, "cuda")) follow_excerpt(&reading, block);
+        if (g_str_equal(block->info, "console")) follow_command(&reading, block);
+        if (g_str_equal(block->info, "diff")) follow_cure(&reading, block);
+    }
+    g_free(reading.program);
+    ck_assert_uint_gt(run->len, 0);
+    if (lab) assert_every_program_ran(&reading);
+    if (!g_str_equal(markdown->str, original)) scratch_write(path, markdown->str);
+}
+
 START_TEST(walkthrough_does_as_it_says)
 {
     g_autoptr(GPtrArray) labs = lab_list(NULL);
     ck_assert_uint_eq(labs->len, LAB_COUNT);
     const Lab *lab = labs->pdata[_i];
     ck_assert_ptr_nonnull(lab->walkthrough);
-    g_autoptr(CliRun) init = CUGRADE("init", ".");
-    assert_status(init, 0);
+    follow_page(lab, lab->walkthrough);
+}
+END_TEST
 
-    g_autofree char *original = scratch_read(lab->walkthrough);
-    g_autoptr(GString) markdown = g_string_new(original);
-    g_autoptr(GPtrArray) run = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) blocks = example_blocks(original);
-    Reading reading = {lab, markdown, NULL, run};
-    for (guint i = 0; i < blocks->len; i++) {
-        const CodeBlock *block = &g_array_index(blocks, CodeBlock, i);
-        if (g_str_has_prefix(block->info, "cuda")) follow_excerpt(&reading, block);
-        if (g_str_equal(block->info, "console")) follow_command(&reading, block);
-        if (g_str_equal(block->info, "diff")) follow_cure(&reading, block);
-    }
-    g_free(reading.program);
-    assert_every_program_ran(&reading);
-    if (!g_str_equal(markdown->str, original)) scratch_write(lab->walkthrough, markdown->str);
+START_TEST(readme_shows_a_real_diagnosis)
+{
+    follow_page(NULL, SOURCE_ROOT "/README.md");
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, walkthrough_does_as_it_says, 0, LAB_COUNT);
+    tcase_add_test(tests, readme_shows_a_real_diagnosis);
 }
