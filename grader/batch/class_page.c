@@ -1,6 +1,7 @@
 // The page that an instructor reads: what needs a decision first, then what to teach next, then everyone.
 #include "base/embed.h"
 #include "batch/class_report.h"
+#include "learn/reading.h"
 #include "report/page.h"
 #include "report/wording.h"
 
@@ -131,8 +132,24 @@ static int compare_largest_first(const void *a, const void *b)
     return (int)(*(Group *const *)b)->students->len - (int)(*(Group *const *)a)->students->len;
 }
 
+static void print_mistake(GString *page, const char *name)
+{
+    page_print(page, "<code>%s</code> ", name);
+    for (FindingId id = 0; id < FINDING_ID_COUNT; id++) {
+        g_autofree char *lesson = g_str_equal(name, finding_id_name(id)) ? reading_lesson(id, NULL) : NULL;
+        g_autofree char *summary = lesson ? lesson_summary(lesson) : NULL;
+        if (summary) page_prose(page, summary);
+    }
+}
+
+static void print_hash(GString *page, const char *sha256)
+{
+    page_print(page, "<code>%.20s</code>", sha256);
+}
+
 // Prints the groups with at least `fewest` students, and frees them all.
-static void print_groups(GString *page, Groups groups, guint fewest, const char *title, const char *first_heading)
+static void print_groups(GString *page, Groups groups, guint fewest, const char *title, const char *first_heading,
+                         void (*print_name)(GString *, const char *))
 {
     g_hash_table_unref(groups.by_name);
     g_autoptr(GPtrArray) list = groups.list;
@@ -146,8 +163,9 @@ static void print_groups(GString *page, Groups groups, guint fewest, const char 
     begin_table(page, title, headings);
     for (guint i = 0; i < list->len; i++) {
         const Group *group = list->pdata[i];
-        page_print(page, "<tr><td><code>%.20s</code></td><td class=\"number\">%u</td><td>", group->name,
-                   group->students->len);
+        page_print(page, "<tr><td>");
+        print_name(page, group->name);
+        page_print(page, "</td><td class=\"number\">%u</td><td>", group->students->len);
         print_students(page, group->students);
         page_print(page, "</td></tr>\n");
     }
@@ -166,9 +184,9 @@ static void print_common(GString *page, const GPtrArray *students)
             groups_add(&copies, student->sha256, student);
     }
     bool any_mistake = mistakes.list->len > 0;
-    print_groups(page, mistakes, 1, "Commonest mistakes", "Mistake");
+    print_groups(page, mistakes, 1, "Commonest mistakes", "Mistake", print_mistake);
     if (any_mistake) page_print(page, "<p class=\"faint\"><code>cugrade explain ID</code> has a lesson on each.</p>\n");
-    print_groups(page, copies, 2, "Identical files", "SHA-256 begins");
+    print_groups(page, copies, 2, "Identical files", "SHA-256 begins", print_hash);
 }
 
 static void print_everyone(GString *page, const GPtrArray *students)

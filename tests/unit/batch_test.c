@@ -49,7 +49,7 @@ START_TEST(every_student_gets_the_right_row)
     assert_contains(run->out, "another-lab: another-lab.cu has no matmul_naive()");
     ck_assert(g_regex_match_simple("Scored 0 .*\n(  .*\n)*  not-started: not-started\n", run->out, 0, 0));
     assert_file_contains("out/feedback/word.txt", "Word document");
-    assert_file_contains("out/class.html", "<code>index-formula</code>");
+    assert_file_contains("out/class.html", "<code>not-started</code> the ");
     assert_file_contains("out/class.html", "href=\"feedback/Zo%C3%AB%20%E6%9D%8E.html\"");
     assert_shell_succeeds("grep \"^student0000,.*,$(sha256sum <class/student0000.cu | cut -c1-64)$\" out/grades.csv");
     assert_shell_succeeds("test \"$(ls out/sources/nested | xargs)\" = 'final.cu side.cuh'");
