@@ -19,9 +19,22 @@ static GPtrArray *find_labs(char **names, GError **error)
     return g_steal_pointer(&labs);
 }
 
-static bool make_handout(char **names, const char *out, GError **error)
+// Whoever tries a lab in a clone fills in the very file that students would be given.
+static bool check_stub(const Lab *lab, GradeOptions grade, GError **error)
+{
+    grade.skip_repair = true;
+    Submission *stub = submission_load((const char *[]){lab->stub, NULL}, NULL, error);
+    g_autoptr(Result) result = stub ? grade_submission(lab, stub, &grade, error) : NULL;
+    return result && (result->score == 0 ||
+                      fail(error, "the stub %s scores %d, so a handout would give the answer away; restore it first",
+                           lab->stub, result->score));
+}
+
+static bool make_handout(char **names, const char *out, GradeOptions grade, GError **error)
 {
     g_autoptr(GPtrArray) labs = find_labs(names, error);
+    for (guint i = 0; labs && i < labs->len; i++)
+        if (!check_stub(labs->pdata[i], grade, error)) return false;
     if (!labs || !export_handout(labs, out, error)) return false;
     g_autofree char *shown = text_printable(out);
     printf("Wrote %s, with %u lab%s and no solution or hidden case. Make it the students' repository.\n", shown,
@@ -61,7 +74,8 @@ static int run_export(int argc, char **argv, GError **error)
     if (!options_parse(&options, &usage, argc, argv, error)) return EXIT_USAGE;
     const char *kind = options.arguments[0];
     char **names = options.arguments + 1;
-    if (g_str_equal(kind, "handout")) return make_handout(names, out ? out : "handout", error) ? 0 : EXIT_USAGE;
+    if (g_str_equal(kind, "handout"))
+        return make_handout(names, out ? out : "handout", options.grade, error) ? 0 : EXIT_USAGE;
     if (g_str_equal(kind, "gradescope"))
         return make_autograder(names, out ? out : "autograder.zip", error) ? 0 : EXIT_USAGE;
     fail(error, "there is no export `%s`; there are handout and gradescope", kind);

@@ -46,6 +46,17 @@ START_TEST(a_handout_replaces_nothing)
 }
 END_TEST
 
+START_TEST(a_stub_that_was_filled_in_is_not_handed_out)
+{
+    g_autofree char *right = classroom_right_answer(0), *handout = scratch_path("handout");
+    scratch_write("lab/lab3.cu", right);
+    g_autoptr(CliRun) run = CUGRADE("export", "handout", "./lab");
+    assert_status(run, 2);
+    assert_contains(run->err, "lab3.cu scores 100");
+    ck_assert(!g_file_test(handout, G_FILE_TEST_EXISTS));
+}
+END_TEST
+
 START_TEST(an_autograder_has_hidden_cases_and_no_solution)
 {
     g_autoptr(CliRun) run = CUGRADE("export", "gradescope", "./lab");
@@ -95,6 +106,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, a_handout_has_no_secret_and_gives_the_same_findings);
     tcase_add_test(tests, a_handout_replaces_nothing);
+    tcase_add_test(tests, a_stub_that_was_filled_in_is_not_handed_out);
     tcase_add_test(tests, an_autograder_has_hidden_cases_and_no_solution);
     tcase_add_test(tests, autograde_always_writes_a_result);
 }
