@@ -12,4 +12,4 @@ $(BUILD)/grader/engine/lanes_avx2.o: OBJECT_FLAGS = $(AVX2_FLAGS)
 $(BUILD)/grader/engine/lanes_avx512.o: OBJECT_FLAGS = $(AVX2_FLAGS) -mavx512f -mavx512dq -mavx512bw -mavx512vl \
 	-mprefer-vector-width=512
 endif
-$(BUILD)/tests/unit/lanes_test.o: CFLAGS += $(ENGINE_FLAGS)
+$(BUILD)/tests/unit/lanes_test.o: override CFLAGS += $(ENGINE_FLAGS)

@@ -54,6 +54,7 @@ void propose_for_builtin(Proposals *proposals, int token)
     const Code *code = proposals->code;
     const char *axis = code_token(code, token + 2)->text;
     Span own = {token, token + 3}, value = value_around(code, token), product = product_around(code, own);
+    bool stands_alone = product.end - product.first == 3;
     float trust = is_textbook_index(listing, value, token) ? 0.05f : 1;
     proposal_replace(proposals, &SLIP_WRONG_AXIS, own,
                      proposal_text(proposals, "%s.%s", code_token(code, token)->text, other_axis(code, token + 2)),
@@ -62,13 +63,14 @@ void propose_for_builtin(Proposals *proposals, int token)
         if (token_is(code, token, BUILTINS[i])) continue;
         bool same_sort = token_is_any(code, token, "threadIdx blockIdx") == (i < 2);
         float prior = (same_sort ? 0.9f : 0.4f) * (count_builtins(listing, value, BUILTINS[i]) ? 0.2f : 1);
+        if (same_sort && count_builtins(listing, value, code_token(code, token)->text) > 1)
+            prior *= stands_alone ? 1 : 2;
         proposal_replace(proposals, &SLIP_WRONG_BUILTIN, own, proposal_text(proposals, "%s.%s", BUILTINS[i], axis),
                          prior * trust);
     }
     if (span_find(code, value, code_token(code, token)->text) == token)
         propose_whole_index(proposals, value, token, trust);
 
-    bool stands_alone = product.end - product.first == 3;
     const char *text = proposal_quote(proposals, own);
     if (token_is(code, token, "blockDim") && stands_alone)
         proposal_replace(proposals, &SLIP_MISSING_STRIDE, own, proposal_text(proposals, "%s * gridDim.%s", text, axis),
@@ -94,6 +96,7 @@ void propose_for_builtin(Proposals *proposals, int token)
 void propose_block_offset(Proposals *proposals, const Name *index)
 {
     const Code *code = proposals->code;
+    if (count_builtins(proposals->listing, index->value, "threadIdx") > 1) return;
     g_autoptr(GPtrArray) sizes = proposal_integers(proposals, index->value.first, ROLE_SIZE);
     for (const char *axis = "xy"; *axis; axis++) {
         const char *block = proposal_text(proposals, "blockIdx.%c", *axis);

@@ -21,10 +21,11 @@ enum {
 };
 
 // Of a cure.
-static const double REMOVES_FAULT = 10, NOW_SUCCEEDS = 20;
+static const double UNCOVERS_OTHERS = 5, REMOVES_FAULT = 10, NOW_SUCCEEDS = 20;
 
 typedef struct {
     const Run *run;
+    const GPtrArray *errors;
     RunOptions options;
     Recording *recording; // NULL when the whole program is rerun
     bool has_enough;
@@ -64,6 +65,28 @@ static bool succeeded(const Run *run)
     return run->end == RUN_EXITED && run->code == 0;
 }
 
+// A guard takes away some accesses; an edit that takes away most has only switched the kernel off.
+static bool does_as_much(const Run *run, const Run *original)
+{
+    const LaunchCounts *now = &run->counts, *before = &original->counts;
+    return 2 * now->global_load_bytes >= before->global_load_bytes &&
+           2 * (now->global_store_bytes + 4 * now->atomics) >= before->global_store_bytes + 4 * before->atomics;
+}
+
+// A refused launch or a host pointer keeps a kernel from showing its own faults, which are not the edit's doing.
+static bool lets_kernel_run(const Repair *repair, const Run *run)
+{
+    static const EvidenceKind obstacles[] = {EVIDENCE_EMPTY_LAUNCH,          EVIDENCE_LAUNCH_THREADS,
+                                             EVIDENCE_LAUNCH_EXTENT,         EVIDENCE_LAUNCH_SHARED,
+                                             EVIDENCE_HOST_POINTER_ARGUMENT, EVIDENCE_WILD_ADDRESS};
+    bool had_one = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++) {
+        if (evidence_find(run->evidence, obstacles[i])) return false;
+        had_one |= evidence_find(repair->run->evidence, obstacles[i]) != NULL;
+    }
+    return had_one && run->counts.threads;
+}
+
 static bool judge_replay(const Repair *repair, const Program *variants, int variant, Verdict *verdict)
 {
     g_autoptr(EvidenceLog) evidence = recording_replay(repair->recording, variants, variant);
@@ -93,25 +116,46 @@ static bool judge(const Program *variants, Runner *runner, int variant, Verdict 
     bool now_succeeds = succeeded(run) && !succeeded(original);
     bool no_worse = succeeded(run) || (run->end == original->end && run->code == original->code);
     bool ran_whole = run->end != RUN_STOPPED && !evidence_find(run->evidence, EVIDENCE_PARTIAL_LAUNCH);
-    verdict->cured = !faults && ran_whole && (now_succeeds || (old_faults && no_worse && waste <= old_waste));
+    verdict->cured = !faults && ran_whole &&
+                     (now_succeeds || (old_faults && no_worse && waste <= old_waste && does_as_much(run, original)));
     if (verdict->cured)
         verdict->progress = (now_succeeds ? NOW_SUCCEEDS : REMOVES_FAULT) + !leaks + 1 / (1 + waste);
     else
         verdict->progress = (old_faults - faults) / (1.0 + old_faults) + (faults <= old_faults && waste < old_waste) +
                             0.5 * (faults && old_faults && !location_same_line(before, verdict->remaining));
+    if (!verdict->cured && (no_worse || !ran_whole) && lets_kernel_run(repair, run))
+        *verdict = (Verdict){.cured = true, .progress = UNCOVERS_OTHERS, .remaining = verdict->remaining};
     return true;
 }
 
+static bool fits_an_error(const Repair *repair, const Edit *edit)
+{
+    for (guint i = 0; i < repair->errors->len; i++) {
+        const Finding *finding = repair->errors->pdata[i];
+        bool is_open = edit->id == FINDING_ANY || finding->id == FINDING_TIMEOUT ||
+                       finding->id == FINDING_LAUNCH_INVALID || finding->id == FINDING_OUT_OF_BOUNDS;
+        if (finding->id == edit->id || (is_open && (location_same_line(finding->at, edit->marks[0].at) ||
+                                                    location_same_line(finding->at, edit->marks[1].at))))
+            return true;
+    }
+    return false;
+}
+
+// Many senseless edits remove a fault, so unless the program's own check approves, an edit must also fit a finding.
 // While the program still fails, a cure is kept only in case no better one turns up.
 static bool accept(const Plan *plan, const Verdict *verdict, G_GNUC_UNUSED bool *enough, void *data,
                    G_GNUC_UNUSED GError **error)
 {
     Repair *repair = data;
+    for (int i = 0; i < plan->count && verdict->progress < NOW_SUCCEEDS; i++)
+        if (!fits_an_error(repair, plan->edits[i])) return true;
     if (verdict->progress > repair->best) repair->plan_count = 0;
     repair->best = MAX(repair->best, verdict->progress);
-    if (verdict->progress == repair->best && repair->plan_count < ALTERNATIVE_LIMIT)
+    if (verdict->progress == repair->best && repair->plan_count < ALTERNATIVE_LIMIT &&
+        (!repair->plan_count || plan->count <= repair->plans[0].count))
         repair->plans[repair->plan_count++] = *plan;
-    repair->has_enough |= verdict->progress >= NOW_SUCCEEDS || succeeded(repair->run) || repair->recording;
+    repair->has_enough |= verdict->progress >= NOW_SUCCEEDS ||
+                          (verdict->progress >= REMOVES_FAULT && (succeeded(repair->run) || repair->recording));
     return true;
 }
 
@@ -180,10 +224,11 @@ static void offer_fixes(const Repair *repair, const Source *source, const GPtrAr
     bool shows_cause = now_succeeds && best->count == 1 && repair->plan_count == 1 &&
                        (best->edits[0]->id == FINDING_INDEX_FORMULA || best->edits[0]->id == FINDING_GRID_TOO_SMALL);
     Finding *finding = shows_cause ? reconcile_findings(result->findings, errors, best) : errors->pdata[0];
-    const char *summary = now_succeeds ? "this change removes this fault, and the program then exits with status 0"
-                          : repair->recording
-                              ? "this change removes this fault from the launch's first, last and edge blocks"
-                              : "this change removes this fault";
+    const char *summary =
+        now_succeeds                   ? "this change removes this fault, and the program then exits with status 0"
+        : repair->recording            ? "this change removes this fault from the launch's first, last and edge blocks"
+        : repair->best < REMOVES_FAULT ? "this change removes this fault; the kernel then runs, and shows more"
+                                       : "this change removes this fault";
     for (int i = 0; i < repair->plan_count; i++) {
         g_autofree char *text = plan_apply(&repair->plans[i], source->text, LAYOUT_PATCH);
         g_autofree char *patch = patch_between(source, text);
@@ -212,6 +257,7 @@ bool repair_program(const Program *program, const RunOptions *options, const Run
 
     Repair repair = {
         .run = run,
+        .errors = errors,
         .options = {.argv = options->argv, .input = options->input, .folder = options->folder, .account_bytes = true}};
     repair.options.budget = trial_budget(run);
     g_autoptr(Recording) recording = NULL;

@@ -38,7 +38,7 @@ static bool same_but_for_axis(const char *a, int a_length, const char *b, int b_
 
 static bool are_twins(const Proposals *proposals, const Edit *a, const Edit *b)
 {
-    if (a->slip != b->slip || a->id != b->id || a->change_count != b->change_count || b->marks[1].at.line ||
+    if (a->slip != b->slip || a->change_count != b->change_count || b->marks[1].at.line ||
         a->change_count * 2 > EDIT_MAX_CHANGES || a->token >= b->token || b->token - a->token > TWIN_REACH ||
         edits_overlap(a, b))
         return false;
@@ -66,7 +66,10 @@ static void add_twins(Proposals *proposals)
         for (int change = 0; change < second->change_count; change++)
             both.changes[both.change_count++] = second->changes[change];
         both.marks[1] = second->marks[0];
-        both.weight = MIN(both.weight, second->weight) * (both.slip->is_paired ? TWIN_FACTOR : TWIN_FACTOR / 2);
+        both.weight = MIN(both.weight, second->weight) *
+                      (both.slip->is_paired || both.slip == &SLIP_WRONG_BUILTIN || both.slip == &SLIP_WRONG_NUMBER
+                           ? TWIN_FACTOR
+                           : TWIN_FACTOR / 2);
         g_array_append_val(proposals->edits, both);
     }
 }

@@ -7,7 +7,7 @@ static const struct {
     int singles, pairs;
 } rounds[] = {{12, 0}, {48, 0}, {64, 48}, {48, 64}};
 
-enum { PAIR_BASES = 3, ACCEPT_LIMIT = 4, NOT_COMPILED = -99 };
+enum { PAIR_BASES = 3, NOT_COMPILED = -99 };
 
 typedef struct {
     Plan plan;
@@ -147,14 +147,12 @@ static bool review_trials(Searcher *searcher, GError **error)
     for (guint i = 0; i < searcher->trials->len; i++) log_trial(searcher, i);
     g_array_sort(searcher->trials, compare_progress);
     bool enough = false;
-    for (guint i = 0, offered = 0; i < searcher->trials->len && !enough && offered < ACCEPT_LIMIT; i++) {
+    for (guint i = 0; i < searcher->trials->len && !enough; i++) {
         const Trial *trial = &g_array_index(searcher->trials, Trial, i);
         if (trial->verdict.cured) {
-            offered++;
             if (!search->accept(&trial->plan, &trial->verdict, &enough, search->data, error)) return false;
-        } else if (trial->verdict.progress > 0 && trial->plan.count == 1) {
-            g_array_append_val(searcher->helpful, *trial);
         }
+        if (trial->verdict.progress > 0 && trial->plan.count == 1) g_array_append_val(searcher->helpful, *trial);
     }
     return true;
 }

@@ -39,7 +39,11 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
 // The wrong array is no wrong index, wherever it stands.
 static void propose_other_variable(Proposals *proposals, int token, const Name *other, float prior)
 {
-    Edit edit = edit_new(proposals, &SLIP_WRONG_VARIABLE, token_span(token), prior);
+    bool is_called_for =
+        !proposals->listing->on_device[token] &&
+        (proposal_has_error(proposals, FINDING_HOST_POINTER) || proposal_has_error(proposals, FINDING_DEVICE_POINTER) ||
+         proposal_has_error(proposals, FINDING_MISSING_COPY));
+    Edit edit = edit_new(proposals, &SLIP_WRONG_VARIABLE, token_span(token), is_called_for ? 4 * prior : prior);
     edit.id = FINDING_ANY;
     edit_rewrite(proposals, &edit, token_span(token), other->text);
     proposal_add(proposals, &edit);
