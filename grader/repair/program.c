@@ -128,6 +128,13 @@ static bool judge(const Program *variants, Runner *runner, int variant, Verdict 
     return true;
 }
 
+static int count_changes(const Plan *plan)
+{
+    int count = 0;
+    for (int i = 0; i < plan->count; i++) count += plan->edits[i]->change_count;
+    return count;
+}
+
 static bool fits_an_error(const Repair *repair, const Edit *edit)
 {
     for (guint i = 0; i < repair->errors->len; i++) {
@@ -152,7 +159,7 @@ static bool accept(const Plan *plan, const Verdict *verdict, G_GNUC_UNUSED bool 
     if (verdict->progress > repair->best) repair->plan_count = 0;
     repair->best = MAX(repair->best, verdict->progress);
     if (verdict->progress == repair->best && repair->plan_count < ALTERNATIVE_LIMIT &&
-        (!repair->plan_count || plan->count <= repair->plans[0].count))
+        (!repair->plan_count || count_changes(plan) <= count_changes(&repair->plans[0])))
         repair->plans[repair->plan_count++] = *plan;
     repair->has_enough |= verdict->progress >= NOW_SUCCEEDS ||
                           (verdict->progress >= REMOVES_FAULT && (succeeded(repair->run) || repair->recording));
