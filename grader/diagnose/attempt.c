@@ -112,7 +112,8 @@ static void explain_bookkeeping(Diagnosis *diagnosis)
     Subject subject = subject_of(diagnosis, attempt->frees_on);
     if (attempt->frees == FREES_INVALID) explain_memory_calls(&subject);
     // A function that gives up on an error of its own making skips its clean-up.
-    if (attempt->frees == FREES_LEAKED &&
+    if (attempt->frees == FREES_LEAKED && subject.run->end != RUN_CRASHED &&
+        !FIND_ERROR(&subject, FINDING_INVALID_FREE) &&
         (attempt->missing_return || subject.run->code == 0 || !find_spoiler(&subject)))
         explain_leaks(&subject, SEVERITY_ERROR);
 }

@@ -71,7 +71,7 @@ static bool is_sibling(const RuntimeCall *call, const RuntimeCall *other)
            location_same_line(other->stack[0], call->stack[0]);
 }
 
-static bool has_sibling(const Subject *subject, const RuntimeCall *call)
+bool has_sibling(const Subject *subject, const RuntimeCall *call)
 {
     FOR_EACH_CALL (other, subject->run)
         if (is_sibling(call, other)) return true;

@@ -10,6 +10,8 @@ int device_object_of(const RuntimeCall *call);
 const KernelArgument *kernel_argument(const LaunchRecord *launch, guint index);
 
 bool is_first_at_site(const Subject *subject, const RuntimeCall *call);
+// Whether a call's line, in a helper, also serves another caller.
+bool has_sibling(const Subject *subject, const RuntimeCall *call);
 // Each gives NULL if there is none. With an `object` of 0, a download from any counts.
 const RuntimeCall *next_at_site(const Subject *subject, const RuntimeCall *call);
 const RuntimeCall *last_of_kind(const Subject *subject, CallKind kind);

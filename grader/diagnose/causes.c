@@ -49,11 +49,22 @@ static bool share_a_name(const Coordinate *a, const Coordinate *b)
     return false;
 }
 
+static bool is_cut_from(const Survey *survey, const Coordinate *coordinate, const Coordinate *whole)
+{
+    const Part *part = coordinate_part(coordinate, ATOM_QUOTIENT);
+    if (!part) part = coordinate_part(coordinate, ATOM_REMAINDER);
+    if (!part) return false;
+    Coordinate dividend;
+    coordinate_of_dividend(survey, &part->atom, &dividend);
+    return dividend.signature == whole->signature;
+}
+
 void excuse_users(const Survey *survey, const Coordinate *flawed)
 {
     FOR_EACH_SITE (site, survey)
         for (const Coordinate *at = site->index.at; at <= site->index.at + COLUMN; at++)
-            site->is_explained |= (flawed->signature && at->signature == flawed->signature) || share_a_name(flawed, at);
+            site->is_explained |= (flawed->signature && at->signature == flawed->signature) ||
+                                  share_a_name(flawed, at) || is_cut_from(survey, at, flawed);
 }
 
 void complete_index_finding(const Survey *survey, Finding *finding, AccessSite *site, const Coordinate *flawed)

@@ -38,6 +38,10 @@ static bool controls(const Survey *survey, const Guard *guard, const AccessSite 
     Span statement = syntax_statement_at(code, at);
     int access = code_token_at(code, site->at);
     if (at.file != site->at.file || at.line == site->at.line || span_holds(statement, access)) return true;
+    if (token_is(code, statement.first + token_is(code, statement.first, "const"), "bool")) {
+        const char *flag = code_token(code, span_find(code, statement, "=") - 1)->text;
+        return span_find(code, syntax_condition(code, syntax_enclosing_control(code, access)), flag) >= 0;
+    }
     if (!token_is_any(code, statement.first, "if for while")) return false;
     Span whole = {statement.first, syntax_statement_end(code, statement.first)};
     FunctionSyntax own, other;
@@ -385,11 +389,52 @@ void explain_extents(const Survey *survey)
 
 // No access at all
 
-// The guard that sent the very first thread away, in a kernel that stored nothing.
+static bool blame_late_start(const Survey *survey, const Guard *guard)
+{
+    const TraceNode *variable = trace_node(survey->trace, guard->subject.variable);
+    Excerpt value = excerpt_variable(survey, &guard->subject);
+    const Part *counter = coordinate_part(&guard->subject, ATOM_COUNTER);
+    if (guard->holds || !variable->name || !variable->value || !value.at.line || (counter && counter->atom.value))
+        return false;
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, value,
+                                 "`%s` is already %s for the very first thread, so the guard turns every thread away",
+                                 variable->name, say_number(survey->subject, trace_integer(variable)));
+    add_label(finding, value, "this should start at 0");
+    add_label(finding, excerpt_guard(survey, guard), "no thread gets past this");
+    finding_help(finding,
+                 "only the indices, `blockIdx` and `threadIdx`, are 0 for the first thread; the sizes never are");
+    return true;
+}
+
+static void check_inverted_guard(const Survey *survey, const Guard *guard, Location branch)
+{
+    if (!location_same_line(trace_node(survey->trace, guard->comparison)->at, branch) ||
+        is_plain_counter(&guard->subject))
+        return;
+    // A thread that is inside the array and enters a branch has not been turned away: the branch is just empty so far.
+    Excerpt head = excerpt_statement(survey->subject, branch), test = excerpt_guard(survey, guard);
+    bool leaves = token_is(head.code, head.span.end + token_is(head.code, head.span.end, "{"), "return");
+    bool asks_below = span_find(test.code, test.span, "<") >= 0 || span_find(test.code, test.span, "<=") >= 0;
+    if (guard->holds && leaves != asks_below) return;
+    Finding *finding = add_error(survey->subject, FINDING_BOUNDS_GUARD, test,
+                                 "this guard turns away even the very first thread, so the kernel stores no result");
+    add_label(finding, test, "no thread with work to do gets past this");
+    finding_help(finding, "check the sense of the comparison: the threads that are inside the array must go on");
+}
+
+static bool is_idle(const Subject *subject)
+{
+    if (subject->run->counts.global_store_bytes == 0 && subject->run->counts.atomics == 0) return true;
+    const GArray *outputs = subject->tried ? subject->tried->comparisons : NULL;
+    const Comparison *output = outputs && outputs->len ? &g_array_index(outputs, Comparison, 0) : NULL;
+    return output && output->right + output->wrong + output->untouched == 0;
+}
+
+// Asks why the very first thread went away, where a kernel stored nothing, or nothing in a lab's output.
 void explain_idle_kernel(const Survey *survey)
 {
     const Subject *subject = survey->subject;
-    if (subject->run->counts.global_store_bytes || subject->run->counts.atomics || !subject_failed(subject)) return;
+    if (!subject_failed(subject) || !is_idle(subject)) return;
     FOR_EACH_EVIDENCE (evidence, subject->run)
         if (evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH) return;
     TraceId last = survey->trace->nodes->len - 1;
@@ -397,31 +442,8 @@ void explain_idle_kernel(const Survey *survey)
         if ((node = trace_node(survey->trace, last))->kind == TRACE_BRANCH && node->block == 0 && node->thread == 0)
             break;
     g_autoptr(GArray) guards = survey_guards(survey, last);
-    const Guard *guard = guards->len ? &g_array_index(guards, Guard, 0) : NULL;
-    if (!guard ||
-        !location_same_line(trace_node(survey->trace, guard->comparison)->at, trace_node(survey->trace, last)->at) ||
-        !(guard->subject.depends & ~DEPENDS_ON_LOOP))
-        return;
-
-    // A thread that is inside the array and enters a branch has not been turned away: the branch is just empty so far.
-    Excerpt head = excerpt_statement(subject, trace_node(survey->trace, last)->at);
-    bool leaves = token_is(head.code, head.span.end + token_is(head.code, head.span.end, "{"), "return");
-    bool asks_below = span_find(head.code, head.span, "<") >= 0 || span_find(head.code, head.span, "<=") >= 0;
-    if (guard->holds && leaves != asks_below) return;
-
-    Excerpt test = excerpt_guard(survey, guard), value = excerpt_variable(survey, &guard->subject);
-    const TraceNode *variable = trace_node(survey->trace, guard->subject.variable);
-    bool starts_late = !guard->holds && variable->name && variable->value && value.at.line;
-    Finding *finding =
-        starts_late ? add_error(subject, FINDING_INDEX_FORMULA, value,
-                                "`%s` is already %s for the very first thread, so the guard turns every thread away",
-                                variable->name, say_number(subject, trace_integer(variable)))
-                    : add_error(subject, FINDING_BOUNDS_GUARD, test,
-                                "this guard turns away even the very first thread, so the kernel stores nothing");
-    if (starts_late) add_label(finding, value, "this should start at 0");
-    add_label(finding, test, "no thread gets past this");
-    finding_help(finding,
-                 starts_late
-                     ? "only the indices, `blockIdx` and `threadIdx`, are 0 for the first thread; the sizes never are"
-                     : "check the sense of the comparison: the threads that are inside the array must go on");
+    for (guint i = guards->len; i-- > 0;)
+        if (blame_late_start(survey, &g_array_index(guards, Guard, i))) return;
+    if (guards->len)
+        check_inverted_guard(survey, &g_array_index(guards, Guard, 0), trace_node(survey->trace, last)->at);
 }

@@ -167,11 +167,11 @@ static void explain_invalid_free(const Subject *subject, const Evidence *evidenc
     const char *name = say_host_object(subject, evidence->object.id), *problem;
     if (!evidence->object.id)
         problem = say(subject, "%s, which no CUDA allocation returned", say_quoted(subject, pointer, "a pointer"));
-    else if (evidence->text)
+    else if (evidence->text && evidence->kind == EVIDENCE_INVALID_FREE)
         problem = say(subject, "%s, which only `%s` can release", name, evidence->text);
     else
-        problem =
-            say(subject, "a pointer %s into %s, not its start", say_count(subject, evidence->offset, "byte"), name);
+        problem = say(subject, "a pointer %s into %s, not its start",
+                      say_count(subject, call ? call->to.offset : evidence->offset, "byte"), name);
     Finding *finding = add_error(subject, FINDING_INVALID_FREE, pointer, "%s is given %s",
                                  call ? say_call(subject, call) : "`free` or `delete`", problem);
     add_label(finding, pointer, "this cannot be freed here");
@@ -297,7 +297,12 @@ void explain_memory_calls(const Subject *subject)
         case EVIDENCE_DEVICE_DEREFERENCE: explain_dereference(subject, evidence); break;
         case EVIDENCE_FREED_ACCESS:
         case EVIDENCE_FREED_USE: explain_freed_use(subject, evidence, call); break;
-        case EVIDENCE_DOUBLE_FREE: explain_double_free(subject, evidence, call); break;
+        case EVIDENCE_DOUBLE_FREE:
+            if (call && call->to.offset)
+                explain_invalid_free(subject, evidence, call);
+            else
+                explain_double_free(subject, evidence, call);
+            break;
         case EVIDENCE_INVALID_FREE: explain_invalid_free(subject, evidence, call); break;
         case EVIDENCE_EARLY_HOST_ACCESS:
         case EVIDENCE_STREAM_CONFLICT: explain_impatience(subject, evidence, call); break;

@@ -21,35 +21,40 @@ static void blame_host_loop(const Subject *subject, const RuntimeCall *call, int
     finding_help(finding, "count the rounds by hand at a small size: N items are numbered from 0 to N - 1");
 }
 
-static void blame_step(const Subject *subject, Excerpt pointer, int parameter, int64_t step, const char *repeated)
+// `piece` is the bytes that each round deals with.
+static void blame_step(const Subject *subject, Excerpt pointer, int parameter, int64_t step, int64_t piece,
+                       const char *repeated)
 {
-    const MatrixShape *shape = &subject->tried->lab_case->shapes[parameter];
-    int size = element_type_size(subject_parameter(subject, parameter)->type);
+    const Parameter *array = subject_parameter(subject, parameter);
+    int size = element_type_size(array->type);
+    const char *length = say_number(subject, piece / size);
     Excerpt where = step ? excerpt_definition(pointer) : pointer;
-    Finding *finding =
-        add_error(subject, FINDING_INDEX_FORMULA, where,
-                  "this pointer %s from one %s to the next, but the rows of `%s` are %s long",
-                  step ? say(subject, "moves by %s", say_count(subject, step / size, "element")) : "stays the same",
-                  repeated, shape->name, say_number(subject, shape->cols));
-    add_label(finding, where, "this should move by one whole row each time");
+    Finding *finding = add_error(
+        subject, FINDING_INDEX_FORMULA, where, "this pointer %s from one %s to the next, but %s",
+        step ? say(subject, "moves by %s", say_count(subject, step / size, "element")) : "stays the same", repeated,
+        is_launched_by_row(subject, parameter) ? say(subject, "the rows of `%s` are %s long", array->name, length)
+                                               : say(subject, "each takes %s of `%s`", length, array->name));
+    add_label(finding, where, "this should move on by %s each time", length);
     add_label(finding, pointer, "used here");
-    finding_help(finding,
-                 "row i starts after i whole rows of that same array; adding to a pointer counts elements, not bytes");
+    finding_help(finding, "each round starts where the last one ended in that same array; adding to a pointer counts "
+                          "elements, not bytes");
 }
 
 static void check_copy_steps(const Subject *subject, const RuntimeCall *call, int parameter)
 {
-    const MatrixShape *shape = &subject->tried->lab_case->shapes[parameter];
-    int64_t row = (int64_t)subject->tried->data->arguments[parameter].size / shape->rows;
+    int64_t whole = (int64_t)subject->tried->data->arguments[parameter].size, piece = (int64_t)bytes_moved(call);
+    int64_t row = whole / subject->tried->lab_case->shapes[parameter].rows, moved = 0;
     const RuntimeCall *next = next_at_site(subject, call);
-    if (!next || lab_array_of(next) != parameter || shape->rows == 1 || (int64_t)bytes_moved(call) != row) return;
+    for (const RuntimeCall *each = call; each; each = next_at_site(subject, each)) moved += (int64_t)bytes_moved(each);
+    // Pieces that are neither rows nor add up to the array have the wrong size, not the wrong place.
+    if (!next || lab_array_of(next) != parameter || piece >= whole || (piece != row && moved != whole)) return;
     for (ArgumentRole role = ARGUMENT_DESTINATION; role <= ARGUMENT_SOURCE; role++) {
         const Pointer *first = role == ARGUMENT_SOURCE ? &call->from : &call->to,
                       *second = role == ARGUMENT_SOURCE ? &next->from : &next->to;
         int64_t step = second->offset - first->offset;
-        bool may_stay = first->argument < 0 && (step == 0 || first->object != second->object || step > row);
-        if (step != row && step != -row && !may_stay)
-            blame_step(subject, excerpt_argument(subject, call, role), parameter, step, "copy");
+        bool may_differ = first->argument < 0 && (step == 0 || first->object != second->object || step > piece);
+        if (ABS(step) != piece && !may_differ && call->rows <= 1)
+            blame_step(subject, excerpt_argument(subject, call, role), parameter, step, piece, "copy");
     }
 }
 
@@ -75,7 +80,7 @@ static void check_argument_step(const Subject *subject, const PointerStep *step)
     if (layout.count <= layout.cols || !is_launched_by_row(subject, layout.parameter)) return;
     if (ABS(step->bytes) != layout.pitch && (step->bytes || !passes_changing_number(step->first, step->second)))
         blame_step(subject, excerpt_kernel_argument(subject, step->first, step->argument), layout.parameter,
-                   step->bytes, "launch");
+                   step->bytes, layout.pitch, "launch");
 }
 
 static void blame_short_copies(const Subject *subject, const RuntimeCall *call, int parameter, uint64_t moved)
@@ -247,6 +252,25 @@ static const AllocationRecord *find_unused_buffer(const Subject *subject, int pa
     return NULL;
 }
 
+static void blame_wrong_buffer(const Subject *subject, const RuntimeCall *stray, const RuntimeCall *rightful,
+                               const AllocationRecord *unused)
+{
+    bool is_download = stray->to.argument >= 0;
+    Excerpt where = excerpt_argument(subject, stray, is_download ? ARGUMENT_SOURCE : ARGUMENT_DESTINATION);
+    if (has_sibling(subject, stray) && location_same_line(where.at, stray->stack[0]))
+        where = excerpt_outermost(subject, stray);
+    const char *shared = say_host_object(subject, device_object_of(stray)),
+               *idle = say_host_object(subject, unused->info.id);
+    bool has_own_name = !g_str_equal(shared, idle);
+    Finding *finding = add_error(
+        subject, FINDING_MISSING_COPY, where, "`%s` is copied %s %sthe buffer for `%s`, and %s is never copied",
+        subject_parameter(subject, lab_array_of(stray))->name, is_download ? "from" : "to",
+        has_own_name ? say(subject, "%s, ", shared) : "", subject_parameter(subject, lab_array_of(rightful))->name,
+        has_own_name ? idle : "another buffer");
+    add_label(finding, where, "another array's buffer");
+    finding_help(finding, "each array needs its own copy: check both pointers on every line that was pasted");
+}
+
 static bool check_wrong_buffers(const Subject *subject)
 {
     FOR_EACH_CALL (first, subject->run) {
@@ -267,16 +291,7 @@ static bool check_wrong_buffers(const Subject *subject)
                                            : second;
             const AllocationRecord *unused = find_unused_buffer(subject, lab_array_of(stray));
             if (!unused) continue;
-            Excerpt where = excerpt_argument(subject, stray, is_download ? ARGUMENT_SOURCE : ARGUMENT_DESTINATION);
-            Finding *finding =
-                add_error(subject, FINDING_MISSING_COPY, where,
-                          "`%s` is copied %s %s, which is the buffer for `%s`, and %s is never copied",
-                          subject_parameter(subject, lab_array_of(stray))->name, is_download ? "from" : "to",
-                          say_host_object(subject, first->to.object),
-                          subject_parameter(subject, lab_array_of(stray == first ? second : first))->name,
-                          say_host_object(subject, unused->info.id));
-            add_label(finding, where, "another array's buffer");
-            finding_help(finding, "each array needs its own copy: check both pointers on every line that was pasted");
+            blame_wrong_buffer(subject, stray, stray == first ? second : first, unused);
             return true;
         }
     }

@@ -92,12 +92,14 @@ static const char *say_difference(const Inquiry *inquiry)
     const InputCell *missing = inquiry->missing->len ? &g_array_index(inquiry->missing, InputCell, 0) : NULL;
     if (inquiry->extra->len == 0) {
         if (!missing) return NULL;
-        return say(subject, "%s needs %s, but %s%s never reached it", say_element_of(inquiry),
-                   say_count(subject, inquiry->needed->len, "input element"), say_input(inquiry, *missing),
-                   inquiry->missing->len > 1 ? say(subject, " and %u more", inquiry->missing->len - 1) : "");
+        return say(subject, "%s is computed without %s%s, which it needs", say_element_of(inquiry),
+                   say_input(inquiry, *missing),
+                   inquiry->missing->len > 1
+                       ? say(subject, " and %s", say_count(subject, inquiry->missing->len - 1, "other element"))
+                       : "");
     }
     InputCell extra = g_array_index(inquiry->extra, Use, 0).cell;
-    if (first_missing(inquiry, extra.input)) missing = first_missing(inquiry, extra.input);
+    missing = first_missing(inquiry, extra.input);
     if (!missing)
         return say(subject, "%s used %s, which it does not need", say_element_of(inquiry), say_input(inquiry, extra));
     return say(subject, "%s used %s where it needed %s", say_element_of(inquiry), say_input(inquiry, extra),
@@ -118,8 +120,8 @@ static Excerpt excerpt_computation(const Inquiry *inquiry)
                                                        : inquiry->store_id);
 }
 
-// Whether an access like `example`, in its block or its thread alone, ever read an input element.
-static bool was_read(const Inquiry *inquiry, TraceId example, bool by_its_thread, InputCell cell)
+// Whether an access like `example`, in its block or its thread alone, ever read any of `count` input elements.
+static bool was_read(const Inquiry *inquiry, TraceId example, bool by_its_thread, const InputCell *cells, guint count)
 {
     const Trace *trace = inquiry->survey->trace;
     const TraceNode *like = trace_node(trace, example);
@@ -130,7 +132,8 @@ static bool was_read(const Inquiry *inquiry, TraceId example, bool by_its_thread
             node->block != like->block || (by_its_thread && node->thread != like->thread))
             continue;
         const GArray *uses = slice_of(inquiry->slicer, id)->uses;
-        if (uses->len == 1 && cell_key(g_array_index(uses, Use, 0).cell) == cell_key(cell)) return true;
+        for (guint cell = 0; uses->len == 1 && cell < count; cell++)
+            if (cell_key(g_array_index(uses, Use, 0).cell) == cell_key(cells[cell])) return true;
     }
     return false;
 }
@@ -161,7 +164,7 @@ static Finding *blame_index(const Inquiry *inquiry, const Use *use)
     const Survey *survey = inquiry->survey;
     const AccessSite *site = survey_site_of(survey, use->load), *store = NULL, *fetch = NULL;
     const InputCell *missing = first_missing(inquiry, use->cell.input);
-    if (use->staged_by && (!missing || was_read(inquiry, use->load, false, *missing))) {
+    if (use->staged_by && (!missing || was_read(inquiry, use->load, false, missing, 1))) {
         store = survey_site_of(survey, use->staged_by);
         fetch = survey_site_of(survey, use->fetched_by);
         site = site && store && fetch ? blame_in_tile(site, store, fetch) : fetch;
@@ -169,8 +172,8 @@ static Finding *blame_index(const Inquiry *inquiry, const Use *use)
     if (!site) return NULL;
     Excerpt where = excerpt_site(survey, site);
     Finding *finding =
-        add_error(inquiry->subject, FINDING_INDEX_FORMULA, where, "this index into %s %s: %s", say_array(survey, site),
-                  inquiry->extra->len ? "picks the wrong element" : "leaves elements out", say_difference(inquiry));
+        add_error(inquiry->subject, FINDING_INDEX_FORMULA, where, "this index into %s picks the wrong element: %s",
+                  say_array(survey, site), say_difference(inquiry));
     add_label(finding, where,
               site->writes ? "stored in a cell where it is not looked for" : "the wrong element is read here");
     for (int side = ROW; side <= COLUMN && !fetch; side++)
@@ -234,7 +237,9 @@ static Finding *blame_lost_sum(const Inquiry *inquiry)
     const TraceNode *start = trace_node(inquiry->survey->trace, inquiry->slice.start);
     Excerpt reset = excerpt_node(inquiry, inquiry->slice.start);
     bool is_reset = inquiry->slice.start && syntax_enclosing_loop(reset.code, reset.span.first) >= 0;
-    Excerpt where = is_reset ? reset : excerpt_computation(inquiry);
+    Excerpt where = is_reset              ? reset
+                    : inquiry->slice.term ? excerpt_node(inquiry, inquiry->slice.term)
+                                          : excerpt_computation(inquiry);
     Finding *finding =
         is_reset ? add_error(inquiry->subject, FINDING_WRONG_RESULT, where,
                              "`%s` starts again in each round of the loop, so only the last round's terms survive",
@@ -338,14 +343,14 @@ static Finding *explain_missing(const Inquiry *inquiry)
     if (first.input == last.input && has_other_input) return blame_index(inquiry, use);
 
     TraceId consumer = use->fetched_by ? use->fetched_by : use->load;
-    if (was_read(inquiry, consumer, true, first))
+    if (was_read(inquiry, consumer, true, &g_array_index(inquiry->missing, InputCell, 0), inquiry->missing->len))
         finding = blame_lost_sum(inquiry);
-    else if (inquiry->slice.combining && was_read(inquiry, use->load, false, first))
+    else if (inquiry->slice.combining && was_read(inquiry, use->load, false, &first, 1))
         finding = blame_enclosing_loop(inquiry, last_combining_step(inquiry),
                                        "the threads' partial sums are not all added together");
     else
         finding = blame_enclosing_loop(
-            inquiry, use->staged_by && !was_read(inquiry, use->load, false, first) ? use->load : consumer,
+            inquiry, use->staged_by && !was_read(inquiry, use->load, false, &first, 1) ? use->load : consumer,
             "this does not visit every term of the sum");
     finding_note(finding, "%s", say_difference(inquiry));
     return finding;

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+static const char split_help[] =
+    "divide by the length of a row for the row, and take the remainder of that same division for the column";
+
 static const char *say_row_length(const Survey *survey, const AccessSite *site)
 {
     const Subject *subject = survey->subject;
@@ -97,10 +100,44 @@ static Finding *check_split(const Survey *survey, const AccessSite *site)
                                  "the thread's number is split into rows of %lld, but %s is indexed with rows of %s",
                                  llround(odd->divisor), say_array(survey, site), say_factor(survey, &index->stride));
     add_label(finding, where, "divided by %lld", llround(odd->divisor));
-    finding_help(
-        finding,
-        "divide by the length of a row for the row, and take the remainder of that same division for the column");
+    finding_help(finding, "%s", split_help);
     return finding;
+}
+
+// The elements of the output that the kernel stores to, or -1.
+static int64_t count_outputs(const Survey *survey)
+{
+    FOR_EACH_SITE (site, survey)
+        if (site->writes && site->has_layout && site->has_shape) return site->extent[ROW] * site->extent[COLUMN];
+    return -1;
+}
+
+// A row or a column that is cut from a flat thread number must come out with its own side's length.
+static Finding *check_divisions(const Survey *survey, const AccessSite *site)
+{
+    for (int side = ROW; side <= COLUMN && site->has_layout && site->has_shape; side++) {
+        const Coordinate *coordinate = &site->index.at[side];
+        const Atom *atom = &coordinate->parts[0].atom;
+        if (coordinate->count != 1 || (atom->kind != ATOM_REMAINDER && atom->kind != ATOM_QUOTIENT) ||
+            !(atom->depends & DEPENDS_ON_ANY_BLOCK) || coordinate->offset)
+            continue;
+        Coordinate dividend;
+        coordinate_of_dividend(survey, atom, &dividend);
+        int64_t divisor = llround(atom->divisor), extent = site->extent[side], threads = 0;
+        index_guard(survey, &site->index, &dividend, &threads);
+        bool is_wrong = divisor != (atom->kind == ATOM_REMAINDER ? extent : threads / extent);
+        if (threads != count_outputs(survey) || threads % extent != 0 || !is_wrong) continue;
+        Excerpt where = excerpt_statement(survey->subject, trace_node(survey->trace, atom->use)->at);
+        Finding *finding =
+            add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                      "%s divides the thread's number by %s, which does not give the %s of %s",
+                      say_coordinate(survey, coordinate), say_number(survey->subject, divisor),
+                      say_count(survey->subject, extent, side_name(site, side)), say_array(survey, site));
+        add_label(finding, where, "the wrong divisor");
+        finding_help(finding, "%s", split_help);
+        return finding;
+    }
+    return NULL;
 }
 
 static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool is_transposed)
@@ -244,6 +281,7 @@ void explain_strides(const Survey *survey)
         Finding *finding = check_split(survey, site);
         bool is_split_wrongly = finding != NULL;
         if (!finding) finding = check_stride(survey, site);
+        if (!finding && (finding = check_divisions(survey, site))) is_split_wrongly = true;
         if (!finding) finding = check_swapped(survey, site);
         if (!finding) continue;
         complete_index_finding(survey, finding, site, is_split_wrongly ? &site->index.at[ROW] : NULL);

@@ -385,15 +385,19 @@ AccessSite *survey_site_of(const Survey *survey, TraceId access)
     return NULL;
 }
 
+static bool is_same_formula(const Index *a, const Index *b)
+{
+    for (int side = ROW; side <= COLUMN; side++)
+        if (a->at[side].signature != b->at[side].signature || a->at[side].offset != b->at[side].offset) return false;
+    return true;
+}
+
 bool survey_is_only_formula(const Survey *survey, const AccessSite *site)
 {
-    FOR_EACH_SITE (other, survey) {
-        if (other->object != site->object || other->writes != site->writes) continue;
-        for (int side = ROW; side <= COLUMN; side++)
-            if (other->index.at[side].signature != site->index.at[side].signature ||
-                other->index.at[side].offset != site->index.at[side].offset)
-                return false;
-    }
+    FOR_EACH_SITE (other, survey)
+        if (other->object == site->object && other->writes == site->writes &&
+            (other->is_changing || !is_same_formula(&other->index, &site->index)))
+            return false;
     return true;
 }
 
@@ -427,6 +431,10 @@ static void study_site(const Survey *survey, AccessSite *site)
     site->has_layout = layout_find(survey->subject, survey->trace, site->object, start, node->launch,
                                    site->writes ? PARAMETER_OUTPUT : PARAMETER_INPUT, &site->layout);
     read_index(survey, site, site->index.node, &site->index);
+    Index last;
+    read_index(survey, site, site->last, &last);
+    site->is_changing = !is_same_formula(&site->index, &last);
+    g_array_unref(last.guards);
     if (site->refused.node) read_index(survey, site, site->refused.node, &site->refused);
     if (site->has_layout)
         shape_from_layout(survey, site);
@@ -459,6 +467,7 @@ Survey *survey_new(const Subject *subject, const Trace *trace)
         if (!node->inputs[0]) continue;
         if (!site || !is_same_site(trace_node(trace, site->index.node), node)) site = survey_site_of(survey, id);
         if (!site) site = add_site(survey, id);
+        if (site && node->launch == trace_node(trace, site->index.node)->launch) site->last = id;
         if (site && node->refused && !site->refused.node) site->refused.node = id;
     }
     FOR_EACH_SITE (each, survey) study_site(survey, each);

@@ -54,6 +54,9 @@ typedef struct {
     Index index;
     Index refused; // of an access that was out of bounds; its node is 0 if none was
 
+    TraceId last;     // its latest access
+    bool is_changing; // a helper that is called with other formulas at other times
+
     bool has_layout; // in a lab
     Layout layout;
     bool has_shape;           // from the layout, the declaration, or else the object's size and the guards
