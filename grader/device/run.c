@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/temporary.h"
 
 #define MEGABYTE (UINT64_C(1) << 20)
 
@@ -182,7 +183,7 @@ Run *runner_run(Runner *runner, const RunOptions *options, GError **error)
         fail(error, "a lab's function may have at most %d parameters", ARGUMENT_LIMIT);
         return NULL;
     }
-    g_autofree char *scratch = options->arguments ? NULL : g_dir_make_tmp("cugrade-XXXXXX", error);
+    g_autofree char *scratch = options->arguments ? NULL : temporary_folder_new(error);
     if (!options->arguments && !scratch) return NULL;
     Run *run = run_once(runner, options, scratch, error);
     if (scratch) paths_remove_tree(scratch);
