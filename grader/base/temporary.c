@@ -22,6 +22,14 @@ char *temporary_folder_new(GError **error)
     return g_dir_make_tmp(pattern, error);
 }
 
+// A container's first process may be slow to wait for orphans, or never do so.
+static bool has_ended(pid_t process)
+{
+    if (kill(process, 0) != 0) return errno == ESRCH;
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", process), *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "\nState:\tZ");
+}
+
 void temporary_folders_sweep(void)
 {
     g_autofree char *prefix = name_prefix();
@@ -29,7 +37,7 @@ void temporary_folders_sweep(void)
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         if (!g_str_has_prefix(name, prefix)) continue;
         pid_t maker = (pid_t)g_ascii_strtoll(name + strlen(prefix), NULL, 10);
-        if (maker <= 0 || kill(maker, 0) == 0 || errno != ESRCH) continue;
+        if (maker <= 0 || !has_ended(maker)) continue;
         g_autofree char *path = g_build_filename(g_get_tmp_dir(), name, NULL);
         struct stat status;
         if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid()) paths_remove_tree(path);

@@ -259,6 +259,13 @@ START_TEST(a_killed_workers_folder_is_removed_and_a_live_one_stays)
     assert_contains(left, "/cugrade-");
     ck_assert(!g_file_test(left, G_FILE_TEST_EXISTS) && g_file_test(live, G_FILE_TEST_IS_DIR));
     paths_remove_tree(live);
+
+    pid_t unreaped = fork();
+    if (unreaped == 0) die_untidily(0, NULL);
+    waitid(P_PID, unreaped, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    temporary_folders_sweep();
+    g_autofree char *zombies = scratch_read("folder.txt");
+    ck_assert(!g_str_equal(zombies, left) && !g_file_test(zombies, G_FILE_TEST_EXISTS));
 }
 END_TEST
 
