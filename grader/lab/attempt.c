@@ -5,6 +5,7 @@
 
 #include "base/code.h"
 #include "base/parallel.h"
+#include "base/paths.h"
 
 #include <math.h>
 
@@ -389,6 +390,14 @@ static bool did_nothing(const Attempt *attempt, const CaseAttempt *tried)
     return true;
 }
 
+static bool has_only_empty_kernels(const char *bare)
+{
+    for (const char *at = bare; (at = strstr(at, "__global__")); at++)
+        if (!g_str_has_prefix(at + strcspn(at, "{"), "{}")) return false;
+    return strstr(bare, "__global__") != NULL;
+}
+
+// In a clone or a handout the student edits the stub itself, and then being equal to it says nothing.
 static bool is_not_started(const Attempt *attempt)
 {
     bool idle = true;
@@ -396,8 +405,9 @@ static bool is_not_started(const Attempt *attempt)
         if (case_output_is_right(&attempt->cases[i])) return false;
         idle &= did_nothing(attempt, &attempt->cases[i]);
     }
-    g_autofree char *stub = bare_code(attempt->lab->stub_text);
-    g_autofree char *submitted = bare_code(submission_source(attempt->submission, 0)->text);
+    const Source *source = submission_source(attempt->submission, 0);
+    g_autofree char *stub = bare_code(attempt->lab->stub_text), *submitted = bare_code(source->text);
+    if (paths_same_file(source->name, attempt->lab->stub)) return idle || has_only_empty_kernels(submitted);
     return idle || g_str_equal(stub, submitted);
 }
 

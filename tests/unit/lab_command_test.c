@@ -94,6 +94,18 @@ START_TEST(verify_shows_a_wrong_solution)
 }
 END_TEST
 
+START_TEST(a_stub_that_was_edited_in_place_is_diagnosed)
+{
+    make_lab();
+    g_autoptr(CliRun) copied = COMMAND_RUN("sh", "-c", "cd my* && sed 's/[*]= factor/+= factor/' solution.cu >stub.cu");
+    g_autoptr(CliRun) wrong = CUGRADE("grade", "my l\u00e4b");
+    assert_contains(wrong->out, "error[wrong-result]");
+    change_file("my l\u00e4b/stub.cu", (const char *[]){"    int col", "    /* int col", "+= factor;", "*/", NULL});
+    g_autoptr(CliRun) empty = CUGRADE("grade", "my l\u00e4b");
+    assert_contains(empty->out, "error[not-started]");
+}
+END_TEST
+
 START_TEST(a_hidden_case_scores_and_keeps_its_sizes)
 {
     make_lab();
@@ -115,5 +127,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_new_lab_verifies_and_is_never_overwritten);
     tcase_add_test(tests, verify_shows_what_square_sizes_miss);
     tcase_add_test(tests, verify_shows_a_wrong_solution);
+    tcase_add_test(tests, a_stub_that_was_edited_in_place_is_diagnosed);
     tcase_add_test(tests, a_hidden_case_scores_and_keeps_its_sizes);
 }
