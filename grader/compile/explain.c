@@ -30,6 +30,8 @@ static const Rule RULES[] = {
     {"__device__ function `cugrade_read_", BUILT_IN_ON_HOST, BUILT_IN_ON_HOST_HELP},
     {"(?|no member named `(\\w+)` in `cugrade_|class `(?:uint3|dim3)` has no member `(\\w+)`)",
      "there is no member `%s` here", "the members of an index or a size are `x`, `y` and `z`, in lower case"},
+    {"(?s)^(?=.*`cudaDeviceSynchronize)(?=.*__host__ function)", "a kernel cannot call `cudaDeviceSynchronize`",
+     "that makes the host wait for the GPU; the threads of a block wait for each other with `__syncthreads()`"},
     {"(?s)(?|function for call to `(\\w+)`.*call to __host__ function from __|reference to __host__ function `(\\w+)|"
      "calling a __host__ function ?\\(`(?:[^`(]*[ :])?(\\w+)[^`]*`\\) from a __(?:global|device))",
      "`%s` is a host function, which device code cannot call",
@@ -325,10 +327,14 @@ bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray 
         Location at = strstr(message->text, "`}`") ? (Location){.file = message->at.file} : message->at;
         if (is_first && check_braces(build, at)) return true;
         if (is_first && explain_strictness(build, message)) return false;
+        g_autofree char *whole = with_notes(message);
+        if (is_first && check_slips(build, message->at, whole)) return false;
         certain |= explain_error(build, message) && is_first;
         if (repeats_finding(findings)) g_ptr_array_remove_index(findings, findings->len - 1);
         // After a slip in the syntax, the compiler is guessing.
         if (message_matches("^(expected|extraneous|function definition is not allowed)", message->text)) break;
+        // Once it has refused a kernel, it reads that kernel's body as host code.
+        if (message_matches("void return type|kernel call to non-global", message->text)) break;
     }
     if (findings->len == 0 && failed) explain_silent_failure(build, failed);
     return certain;

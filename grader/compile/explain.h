@@ -37,6 +37,10 @@ bool check_braces(const Build *build, Location error);
 void check_old_habits(const Build *build);
 void check_warnings(const Build *build, const GPtrArray *messages);
 
+// slips.c
+// Returns whether a known slip explains the first error, for which the compiler `said` this.
+bool check_slips(const Build *build, Location error, const char *said);
+
 // device_rules.c
 // What ptxas would refuse. Returns false if it would.
 bool check_device_code(const Build *build);

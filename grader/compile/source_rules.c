@@ -143,6 +143,20 @@ static void check_foreign_habits(const Build *build, int file, const char *text,
     }
 }
 
+// It compiles, and the race that follows would puzzle someone who can see a barrier there.
+static void check_uncalled_barrier(const Build *build, int file, const char *mask)
+{
+    for (const char *at = mask; (at = code_find_word(mask, at, "__syncthreads")); at++) {
+        const char *before = code_skip_space_back(mask, at);
+        if (*code_skip_space(at + strlen("__syncthreads")) != ';' || before == mask || !strchr(";{}", before[-1]))
+            continue;
+        finding_help(explain_add(build, FINDING_MISSING_SYNC, SEVERITY_WARNING, code_location(mask, at, file),
+                                 "`__syncthreads` is named here, but not called, so no thread waits"),
+                     "a call needs `()`, even with no arguments");
+        return;
+    }
+}
+
 void check_old_habits(const Build *build)
 {
     static const char *const renamed[][2] = {
@@ -160,6 +174,7 @@ void check_old_habits(const Build *build)
         const char *text = submission_source(build->submission, file)->text;
         g_autofree char *mask = code_mask(text);
         check_foreign_habits(build, file, text, mask);
+        check_uncalled_barrier(build, file, mask);
         for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++) {
             const char *at = code_find_word(mask, mask, renamed[i][0]);
             if (!at) continue;
