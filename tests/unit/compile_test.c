@@ -57,7 +57,7 @@ static const struct {
     {BOTH, "error compile-error 2", "`__syncthreads()`", "__global__ void k() {\n cudaDeviceSynchronize(); }\n" MAIN},
     {0, "error compile-error 1", "cannot return a value",
      "__global__ int k() {\n return threadIdx.x; }\nint main() { k<<<1, 1>>>(); }"},
-    {BUILDS, "warning missing-sync 2", "not called", "__global__ void k() {\n __syncthreads; }\n" MAIN},
+    {0, "error compile-error 2", "not called", "__global__ void k() {\n __syncthreads; }\n" MAIN},
     {0, "error compile-error 0", "Word document", "PK\x03\x04"},
     {0, "error compile-error 1", "`mine.h` is not part", "#include \"mine.h\"\n" MAIN},
     {0, "error compile-error 1", "`f` is declared but never defined", "int f();\nint main() { return f(); }"},
@@ -128,6 +128,15 @@ START_TEST(nvcc_names_the_same_mistakes)
 }
 END_TEST
 
+START_TEST(nvcc_accepts_an_uncalled_barrier_with_a_warning)
+{
+    SKIP_UNLESS(compiler_path(COMPILER_NVCC), "no nvcc");
+    g_autoptr(Program) program = compile_text("__global__ void k() {\n __syncthreads; }\n" MAIN, COMPILER_NVCC, NULL);
+    const Finding *finding = findings_find(program->findings, FINDING_MISSING_SYNC);
+    ck_assert(finding && finding->severity == SEVERITY_WARNING && finding->at.line == 2);
+}
+END_TEST
+
 START_TEST(nvcc_takes_over_for_the_toolkits_headers)
 {
     SKIP_UNLESS(compiler_path(COMPILER_NVCC), "no nvcc");
@@ -175,6 +184,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, clang_names_the_mistake, 0, G_N_ELEMENTS(ROWS));
     tcase_add_test(tests, nvcc_names_the_same_mistakes);
+    tcase_add_test(tests, nvcc_accepts_an_uncalled_barrier_with_a_warning);
     tcase_add_test(tests, nvcc_takes_over_for_the_toolkits_headers);
     tcase_add_test(tests, the_users_search_paths_are_ignored);
     tcase_add_loop_test(tests, a_file_outside_is_out_of_reach, 0, 3);
