@@ -311,6 +311,10 @@ static Finding *check_unused_axes(const Survey *survey, const AccessSite *site, 
                 !object_has_gaps(survey->subject->run, site->object->id) && site->index.at[side].count < 2 &&
                 site->index.at[side].parts[0].step == 1)
                 continue;
+            // So do blocks that each add to all of an array, as a histogram's do.
+            Excerpt target = excerpt_site(survey, site);
+            if (token_is(target.code, target.span.end, "+=") && site->has_shape && reach >= site->extent[side])
+                continue;
             *flawed = &site->index.at[side];
             Excerpt where = excerpt_coordinate(survey, site, *flawed);
             const char *unit = is_block ? "block" : "thread";

@@ -70,12 +70,14 @@ static Finding *blame_missing_guard(const Survey *survey, const AccessSite *site
     const Coordinate *coordinate = &site->refused.at[side];
     const Guard *partial = find_partial_guard(survey, site);
     Excerpt where = partial ? excerpt_guard(survey, partial) : excerpt_site(survey, site);
+    Span condition = syntax_condition(where.code, excerpt_statement(subject, where.at).span.first);
+    if (partial && span_holds(condition, where.span.first)) where = excerpt_of(where.code, condition);
     Finding *finding = add_error(
         subject, FINDING_BOUNDS_GUARD, where,
         partial ? "this guard lets %s reach %s, but %s" : "no guard stops %s, which reaches %s, but %s",
         say_coordinate(survey, coordinate), say_number(subject, coordinate->value), say_extent(survey, site, side));
     if (partial) {
-        add_label(finding, where, "this test is not enough");
+        add_label(finding, where, "this is not enough to stop %s", say_coordinate(survey, coordinate));
         Span statement = excerpt_statement(subject, where.at).span;
         bool leaves =
             token_is_any(where.code, statement.end + token_is(where.code, statement.end, "{"), "return continue");
@@ -233,7 +235,16 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
         block && other_block && site->extent[!side] != needed &&
         part_extent(survey, site, block) == (site->extent[!side] + block->step - 1) / block->step &&
         part_extent(survey, site, other_block) > (site->extent[!side] + other_block->step - 1) / other_block->step;
-    if (is_swapped) {
+    int list = code_token(where.code, where.span.first)->parent;
+    if (token_is(where.code, list, "(") && token_is(where.code, list - 1, "=") &&
+        syntax_argument_count(where.code, list) > 1) {
+        finding_note(finding, "after `=`, `(a, b)` is C's comma operator, which gives `b` alone: the grid is %s",
+                     say_size(subject, site->launch->grid));
+        finding_help(finding, "give both sizes to the constructor of `dim3`");
+    } else if (is_swapped) {
+        if (!site->has_layout)
+            add_label(finding, excerpt_call(subject, subject_call(subject, site->launch->call), 0),
+                      "or else the sizes that are passed here are swapped");
         finding_note(finding, "along %c there are blocks to spare, so the grid's sizes look swapped",
                      "xyz"[other_block->atom.which]);
         finding_help(finding, "size each axis of the grid by what the kernel computes from that axis");
@@ -286,6 +297,9 @@ static Finding *check_reach(const Survey *survey, const AccessSite *site, int si
     const Coordinate *coordinate = &site->index.at[side];
     int64_t reach = coordinate_reach(survey, site, coordinate);
     if (reach <= 0 || reach >= needed) return NULL;
+    // A grid is not too small if its blocks would be enough, did each cover all of its step.
+    const Part *block = coordinate_part(coordinate, ATOM_BLOCK);
+    if (block && block->step * part_extent(survey, site, block) >= needed && !site->writes) return NULL;
     if (coordinate->depends & DEPENDS_ON_ANY_BLOCK) return blame_grid(survey, site, side, reach, needed);
 
     const Part *counter = coordinate_part(coordinate, ATOM_COUNTER);

@@ -215,6 +215,13 @@ static Excerpt excerpt_carrier(const Subject *subject, const LaunchRecord *launc
 static Finding *explain_wild_address(const Subject *subject, const Evidence *evidence, Excerpt access)
 {
     const char *problem = evidence->address < 4096 ? "is null" : "leads to no device memory";
+    if (!token_is_identifier(access.code, access.span.first) ||
+        syntax_operand(access.code, access.span.first).end != access.span.end) {
+        // Of several accesses on one line, only the column tells which.
+        Span operand = syntax_expression_at(access.code, evidence->site.at);
+        if (!span_is_empty(operand) && token_is(access.code, operand.end - 1, "]"))
+            access = excerpt_of(access.code, operand);
+    }
     Excerpt carrier = excerpt_carrier(subject, subject_launch(subject, evidence->launch), access);
     Finding *finding =
         span_is_empty(carrier.span)

@@ -7,6 +7,7 @@
 #include "diagnose/slice.h"
 
 #include <signal.h>
+#include <string.h>
 
 enum { INPUTS_SHOWN = 3 };
 
@@ -97,6 +98,29 @@ static bool explain_unwritten_results(const Subject *subject)
     return true;
 }
 
+// Constant memory starts at zero, so reading an array that was never filled is no fault, only a likely cause.
+static bool explain_empty_constant(const Subject *subject, const Trace *trace)
+{
+    FOR_EACH_CALL (call, subject->run)
+        if (strstr(call->name, "Symbol")) return false;
+    for (guint i = 0; i < trace->accesses->len; i++) {
+        const TraceNode *load = trace_node(trace, g_array_index(trace->accesses, TraceId, i));
+        const ObjectInfo *object = trace_object(trace, load->object);
+        if (!object || object->space != PTX_CONST || !object->variable.name) continue;
+        Excerpt read = excerpt_access(subject, load->at, object->variable.name, false);
+        int declared = syntax_declaration(read.code, object->variable.name, read.span.first);
+        if (declared < 0 || span_find(read.code, syntax_statement(read.code, declared), "=") >= 0) return false;
+        Finding *finding = add_error(subject, FINDING_MISSING_COPY, read,
+                                     "the kernel reads %s, but nothing was copied into it, so it is all zeros",
+                                     say_object(subject, object));
+        add_label(finding, read, "read here");
+        add_label(finding, excerpt_token(read.code, declared), "declared with no values");
+        finding_help(finding, "fill constant memory from the host, with `cudaMemcpyToSymbol`, before the launch");
+        return true;
+    }
+    return false;
+}
+
 static void explain_failure(const Subject *subject, const Trace *trace)
 {
     if (!subject_failed(subject)) return;
@@ -105,7 +129,7 @@ static void explain_failure(const Subject *subject, const Trace *trace)
         has_fault |= evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH;
     if (!has_fault && !FIND_ERROR(subject, FINDING_GRID_TOO_SMALL, FINDING_CRASH)) explain_uncopied_results(subject);
     if (findings_have_error(subject->diagnosis->findings)) return;
-    if (explain_unwritten_results(subject)) return;
+    if (explain_unwritten_results(subject) || (trace && explain_empty_constant(subject, trace))) return;
     const Evidence *crash = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt line = excerpt_statement(subject, crash ? crash->site.at : (Location){0});
     bool gave_up = !crash || (crash->amount == SIGABRT && span_find(line.code, line.span, "assert") >= 0 &&

@@ -59,6 +59,11 @@ static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt w
         finding->race[i] = (RaceSide){side->at, side->block, side->thread, writes(side), side->barriers_passed};
     }
     finding->has_race = true;
+    const ObjectInfo *object = &race->object;
+    if (object->space == PTX_SHARED && !object->is_dynamic && object->size == race->size)
+        finding_note(finding,
+                     "%s is one variable for the whole block; a value of a thread's own belongs in a local variable",
+                     element);
     if (is_one_place) texts[0] = say(subject, "%s, and %s", texts[0], texts[1]);
     for (int i = 0; i < 2; i++) add_label(finding, excerpt_side(subject, race, sides[i]), "%s here", texts[i]);
     return finding;
@@ -236,11 +241,16 @@ static void explain_race(const Subject *subject, const Evidence *race)
     cause->race[1] = finding->race[1];
 }
 
+// No barrier cures a race between blocks, so those come first. Collisions come last: a missing barrier causes them too.
+static int rank_of(const Evidence *race)
+{
+    return is_collision(race) ? 2 : is_in_one_block(race) ? 1 : 0;
+}
+
 void explain_races(const Subject *subject)
 {
-    // Races between a read and a write come first: a missing barrier also lets writes collide.
-    for (int collisions = 0; collisions < 2; collisions++)
+    for (int rank = 0; rank <= 2; rank++)
         FOR_EACH_EVIDENCE (race, subject->run)
-            if (race->kind == EVIDENCE_RACE && is_collision(race) == collisions && !is_already_reported(subject, race))
+            if (race->kind == EVIDENCE_RACE && rank_of(race) == rank && !is_already_reported(subject, race))
                 explain_race(subject, race);
 }

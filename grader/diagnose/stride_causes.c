@@ -140,6 +140,21 @@ static Finding *check_divisions(const Survey *survey, const AccessSite *site)
     return NULL;
 }
 
+// The name of a lab's input that no site reads, and whose rows are as long as this site takes rows to be; or NULL.
+static const char *find_unread_input(const Survey *survey, const AccessSite *site)
+{
+    const Subject *subject = survey->subject;
+    for (int i = 0; site->has_layout && !site->writes && i < subject->diagnosis->attempt->lab->signature.count; i++) {
+        bool is_unread = subject_parameter(subject, i)->role == PARAMETER_INPUT &&
+                         subject->tried->lab_case->shapes[i].cols == site->index.row_step;
+        FOR_EACH_SITE (other, survey)
+            is_unread &= other->writes || other->object->space != PTX_GLOBAL ||
+                         (other->has_layout && other->layout.parameter != i);
+        if (is_unread) return subject_parameter(subject, i)->name;
+    }
+    return NULL;
+}
+
 static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool is_transposed)
 {
     const Index *index = &site->index;
@@ -158,6 +173,11 @@ static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool 
                   say_row_length(survey, site));
     Finding *finding = add_error(subject, FINDING_INDEX_FORMULA, where, "%s", message);
     add_label(finding, where, "used as the length of a row");
+    const char *unread = find_unread_input(survey, site);
+    if (unread)
+        finding_note(finding,
+                     "`%s` has rows of that length, and the kernel never reads it: this may be the wrong array",
+                     unread);
     if (is_own_range)
         finding_note(
             finding,

@@ -39,7 +39,15 @@ static Finding *explain_variable(const Subject *subject, const UndefinedOrigin *
     if (declared >= 0) add_label(finding, declaration, "declared here with no value");
     if (span_find(use.code, use.span, variable->name ? variable->name : "") >= 0 || declared < 0)
         add_label(finding, use, "used here");
-    finding_help(finding, "a variable does not start at zero: give it its first value where you declare it");
+    FunctionSyntax function;
+    bool is_meant_shared =
+        variable->rank > 0 && declared >= 0 && syntax_function_around(use.code, declared, &function) &&
+        span_find(use.code, (Span){declared, use.code->tokens[function.body].partner}, "__syncthreads") >= 0 &&
+        span_find(use.code, code_line(use.code, origin->at.line), "+=") != syntax_operand(use.code, use.span.first).end;
+    finding_help(finding, is_meant_shared
+                              ? "each thread has its own copy of a plain array: one that the threads fill for each "
+                                "other must be `__shared__`"
+                              : "a variable does not start at zero: give it its first value where you declare it");
     return finding;
 }
 
@@ -135,7 +143,9 @@ static Finding *explain_partly_filled(const Subject *subject, const UndefinedOri
         finding_help(finding, "memory from `malloc` or `new` does not start at zero: fill all of it before the copy");
         return finding;
     }
-    if (filling->rows > 1 || origin->offset < filling->to.offset + (int64_t)filling->size) return NULL;
+    if (filling->rows > 1 || origin->offset + (int64_t)object_element_size(&origin->object, 0) <=
+                                 filling->to.offset + (int64_t)filling->size)
+        return NULL;
     Excerpt size = excerpt_blamed_size(subject, filling);
     Finding *finding = add_error(
         subject, FINDING_COPY_SIZE, size, "`%s` fills only %s of %s, and the kernel reads beyond them", filling->name,
@@ -175,8 +185,9 @@ static Finding *explain_global(const Subject *subject, const UndefinedOrigin *or
     const AllocationRecord *allocation = run_allocation(subject->run, origin->object.id);
     Excerpt read = excerpt_read(subject, origin);
     const char *element = say_element(subject, &origin->object, origin->offset, 0);
-    bool is_sum = is_updated_in_place(subject, origin),
-         is_input = launch && allocation && !allocation->is_managed && !is_sum && origin->launch == 0;
+    bool is_sum = is_updated_in_place(subject, origin), is_input = launch && allocation && !allocation->is_managed &&
+                                                                   !is_sum && origin->launch == 0 &&
+                                                                   !last_download(subject, origin->object.id);
 
     Finding *finding = filling    ? explain_partly_filled(subject, origin, filling)
                        : is_input ? explain_never_filled(subject, origin, launch)

@@ -148,7 +148,7 @@ static Excerpt excerpt_culprit(const Subject *subject, const Counter *counter)
 
     const RuntimeCall *largest = NULL;
     FOR_EACH_CALL (call, subject->run)
-        if (call->kind == CALL_COPY && call->to.object && (!largest || call->size > largest->size)) largest = call;
+        if (call->kind == CALL_COPY && call->to.object && (!largest || call->size >= largest->size)) largest = call;
     return largest ? excerpt_call(subject, largest, 0) : excerpt_entry(subject);
 }
 
