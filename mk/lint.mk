@@ -28,8 +28,11 @@ lint-python: $(PYTHON_TOOLS)/bin/ruff
 
 # `make tidy/FILE.c` checks one file. Its count of the warnings that it hid, in system headers, is dropped.
 tidy/%.c: force
-	@report=$$(clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(CLANG_EXEMPTIONS) 2>&1) || \
+	@report=$$(clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) $(TEST_FLAGS) $(CLANG_EXEMPTIONS) $(TIDY_FLAGS) 2>&1) || \
 		{ echo "$$report" | grep -v ' generated\.$$'; false; }
+
+# A reference's prototype is generated from its lab's signature.
+tidy/reference/%: TIDY_FLAGS := -Wno-missing-prototypes
 
 format:
 	@clang-format -i $(LINT_SOURCES) $(LINT_HEADERS)

@@ -6,10 +6,18 @@
 // a stamp is dropped whose like remains; that can hide a race among many readers, but never invents one.
 #include "checks/check.h"
 
-enum { STAMP_SLOTS = 4, PLACE_BITS = 13, PLACE_COUNT = 1 << PLACE_BITS, WARPS = MAX_LANES / WARP_LANES };
+enum {
+    STAMP_SLOTS = 4,
+    FULLY_TRACKED_GRANULES = 1 << 20,
+    PLACE_BITS = 13,
+    PLACE_COUNT = 1 << PLACE_BITS,
+    WARPS = MAX_LANES / WARP_LANES
+};
 
 // From the top: clock, place, kind, lane, and a bit that says that the next slot is in use. Clocks start above 0.
 typedef uint64_t Stamp;
+// A read that conflicts only with plain writes.
+enum { KIND_PEEK = ACCESS_ATOMIC + 1 };
 enum { STAMP_MORE = 1, LANE_SHIFT = 1, KIND_SHIFT = 11, PLACE_SHIFT = 13, CLOCK_SHIFT = PLACE_SHIFT + PLACE_BITS };
 
 typedef struct {
@@ -66,7 +74,8 @@ static int stamp_lane(Stamp stamp)
     return stamp >> LANE_SHIFT & (MAX_LANES - 1);
 }
 
-static AccessKind stamp_kind(Stamp stamp)
+// An AccessKind, or KIND_PEEK.
+static int stamp_kind(Stamp stamp)
 {
     return stamp >> KIND_SHIFT & 3;
 }
@@ -78,14 +87,17 @@ static void free_history(void *data)
     g_free(history);
 }
 
-static size_t granule_count(const MemoryObject *object, int shift)
+// How many granules a slot covers. To bound memory, the first takes at most twice a large object's size, which is
+// enough for elements of 4 bytes, and the others cover only its start. A kernel's races repeat along an array.
+static size_t slot_room(const MemoryObject *object, int shift, int slot)
 {
-    return (object->info.size >> shift) + 1;
+    size_t limit = slot ? FULLY_TRACKED_GRANULES : MAX(2 * FULLY_TRACKED_GRANULES, object->info.size / 4);
+    return MIN(object->info.size >> shift, limit) + 1;
 }
 
-static Stamp *new_slot(const MemoryObject *object, int shift)
+static Stamp *new_slot(const MemoryObject *object, int shift, int slot)
 {
-    Stamp *stamps = memory_reserve(granule_count(object, shift) * sizeof(Stamp), true);
+    Stamp *stamps = memory_reserve(slot_room(object, shift, slot) * sizeof(Stamp), true);
     if (!stamps) g_error("out of memory for the race check");
     return stamps;
 }
@@ -94,9 +106,12 @@ static void refine(History *history, const MemoryObject *object, int shift)
 {
     for (int slot = 0; slot < STAMP_SLOTS && history->slots[slot]; slot++) {
         g_autofree Stamp *coarse = history->slots[slot];
-        Stamp *fine = history->slots[slot] = new_slot(object, shift);
-        for (size_t i = 0; i < granule_count(object, shift); i++)
-            if (coarse[i >> (history->shift - shift)]) fine[i] = coarse[i >> (history->shift - shift)];
+        Stamp *fine = history->slots[slot] = new_slot(object, shift, slot);
+        size_t room = slot_room(object, shift, slot), next_room = slot_room(object, shift, 1);
+        for (size_t i = 0; i < room; i++) {
+            Stamp stamp = coarse[i >> (history->shift - shift)];
+            if (stamp) fine[i] = i < next_room ? stamp : stamp & ~(Stamp)STAMP_MORE;
+        }
     }
     history->shift = shift;
 }
@@ -108,7 +123,7 @@ static History *history_for(const Access *access)
     if (!object->history) {
         History *history = object->history = g_new0(History, 1);
         object->free_history = free_history;
-        history->slots[0] = new_slot(object, history->shift = shift);
+        history->slots[0] = new_slot(object, history->shift = shift, 0);
     }
     if (shift < ((History *)object->history)->shift) refine(object->history, object, shift);
     return object->history;
@@ -177,7 +192,7 @@ static void report(const Visit *visit, Stamp earlier, Stamp stamp)
                       ? *now
                       : (Moment){.launch = now->launch, .block = block_at(races, stamp_clock(earlier))};
     evidence->other = check_site(&then, races->places[earlier >> PLACE_SHIFT & (PLACE_COUNT - 1)], stamp_lane(earlier),
-                                 stamp_kind(earlier));
+                                 stamp_kind(earlier) == KIND_PEEK ? ACCESS_READ : stamp_kind(earlier));
     evidence->object = access->object->info;
     evidence->offset = evidence->lowest = evidence->highest = access->offsets[stamp_lane(stamp)];
     evidence->size = access->size;
@@ -185,9 +200,14 @@ static void report(const Visit *visit, Stamp earlier, Stamp stamp)
 }
 
 // Whether whatever races with an access of kind `other` also races with one of `kind`.
-static bool covers(AccessKind kind, AccessKind other)
+static bool covers(int kind, int other)
 {
-    return kind == ACCESS_WRITE || kind == other;
+    return kind == ACCESS_WRITE || kind == other || other == KIND_PEEK;
+}
+
+static bool conflict(int kind, int other)
+{
+    return kind == ACCESS_WRITE || other == ACCESS_WRITE || (kind != other && kind != KIND_PEEK && other != KIND_PEEK);
 }
 
 // Of stamps of one kind, one from an earlier block stands for all, and two from different warps for any number.
@@ -211,7 +231,7 @@ static bool adds_nothing(const Visit *visit, const Stamp *kept, int count, Stamp
 // The latest stamp of the commonest kind; of two writes, which have raced already, the older.
 static int least_needed(const Stamp *kept, int count)
 {
-    int of_kind[3] = {0}, chosen = 0;
+    int of_kind[KIND_PEEK + 1] = {0}, chosen = 0;
     for (int i = 0; i < count; i++) of_kind[stamp_kind(kept[i])]++;
     for (int i = 1; i < count; i++)
         if (of_kind[stamp_kind(kept[i])] >= of_kind[stamp_kind(kept[chosen])]) chosen = i;
@@ -222,15 +242,14 @@ static void check_granule(const Visit *visit, size_t granule, Stamp stamp)
 {
     History *history = visit->history;
     Stamp kept[STAMP_SLOTS], next = STAMP_MORE;
-    AccessKind kind = stamp_kind(stamp);
+    int kind = stamp_kind(stamp);
     int count = 0;
     for (int slot = 0; next & STAMP_MORE; slot++) {
         next = history->slots[slot][granule];
         Stamp earlier = next & ~(Stamp)STAMP_MORE;
         if (earlier < visit->oldest) continue;
         bool ordered = happened_before(visit, earlier, stamp_lane(stamp));
-        bool conflicts = kind == ACCESS_WRITE || kind != stamp_kind(earlier);
-        if (!ordered && conflicts) report(visit, earlier, stamp);
+        if (!ordered && conflict(kind, stamp_kind(earlier))) report(visit, earlier, stamp);
         bool both_write = kind == ACCESS_WRITE && stamp_kind(earlier) == ACCESS_WRITE;
         bool is_spare = count && (both_write || (kept[0] < visit->block && !visit->races->order.acquired &&
                                                  stamp_kind(kept[0]) == stamp_kind(earlier)));
@@ -238,14 +257,18 @@ static void check_granule(const Visit *visit, size_t granule, Stamp stamp)
     }
     if (!adds_nothing(visit, kept, count, stamp))
         kept[count < STAMP_SLOTS ? count++ : least_needed(kept, count)] = stamp;
+    if (count > 1 && granule >= slot_room(visit->access->object, history->shift, 1)) {
+        if (kind == ACCESS_WRITE) kept[0] = stamp;
+        count = 1;
+    }
     for (int slot = 0; slot < count; slot++) {
-        if (!history->slots[slot]) history->slots[slot] = new_slot(visit->access->object, history->shift);
+        if (!history->slots[slot]) history->slots[slot] = new_slot(visit->access->object, history->shift, slot);
         history->slots[slot][granule] = kept[slot] | (slot + 1 < count);
     }
 }
 
 // Whether a granule's only stamp is of this kind, which is not a write, and from an earlier block.
-static bool is_represented(Stamp only, AccessKind kind, Stamp oldest, Stamp earlier_blocks)
+static bool is_represented(Stamp only, int kind, Stamp oldest, Stamp earlier_blocks)
 {
     return !(only & STAMP_MORE) && only >= oldest && only < earlier_blocks && kind != ACCESS_WRITE &&
            stamp_kind(only) == kind;
@@ -258,11 +281,12 @@ static void check_lanes(const Visit *visit, Stamp base)
     const int shift = visit->history->shift, granules = access->size >> shift;
     const Stamp oldest = visit->oldest, clock_and_lane = ~(((Stamp)1 << CLOCK_SHIFT) - (1 << KIND_SHIFT));
     const uint32_t *offsets = access->offsets;
-    const AccessKind kind = access->kind;
+    const int kind = stamp_kind(base);
+    const size_t room = slot_room(access->object, shift, 0);
     const Stamp earlier_blocks = visit->races->order.acquired ? 0 : visit->block;
     FOR_EACH_LANE (lane, access->mask) {
         Stamp stamp = base | lane << LANE_SHIFT;
-        for (size_t granule = offsets[lane] >> shift, end = granule + granules; granule < end; granule++) {
+        for (size_t granule = offsets[lane] >> shift, end = MIN(granule + granules, room); granule < end; granule++) {
             Stamp earlier = first[granule];
             // The usual cases: nothing was here, or only this thread since it last synchronised.
             bool is_own = !((earlier ^ stamp) & clock_and_lane);
@@ -295,7 +319,8 @@ static void access_memory(Observer *self, const Moment *now, const Access *acces
     if (place >= races->place_room)
         races->places = g_renew(const Place *, races->places, races->place_room = 2 * place + 16);
     races->places[place] = access->place;
-    check_lanes(&visit, now->clock << CLOCK_SHIFT | place << PLACE_SHIFT | access->kind << KIND_SHIFT);
+    int kind = access->kind == ACCESS_READ && access->peeks ? KIND_PEEK : (int)access->kind;
+    check_lanes(&visit, now->clock << CLOCK_SHIFT | place << PLACE_SHIFT | kind << KIND_SHIFT);
     flush_latest(races);
 }
 

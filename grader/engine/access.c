@@ -53,7 +53,8 @@ static inline void announce(Machine *machine, const Frame *frame, const Part *pa
         object->may_change_in = machine->now.launch_clock;
     }
     Access access = {.place = &op->place,
-                     .kind = op->may_signal ? ACCESS_ATOMIC : kind_of(op),
+                     .kind = op->may_signal && op->kind == OP_STORE ? ACCESS_ATOMIC : kind_of(op),
+                     .peeks = op->peeks || op->may_signal,
                      .object = object,
                      .mask = part->mask,
                      .offsets = machine->offsets,
@@ -275,7 +276,7 @@ static void access_some(Machine *machine, const Frame *frame, const Op *op, Lane
         refused.highest_address = MAX(refused.highest_address, address);
     }
     mask_subtract(rest, &alike);
-    if (is_refused) {
+    if (is_refused || !object) {
         refuse(machine, &refused);
         return;
     }

@@ -81,6 +81,7 @@ typedef struct {
     uint8_t size, request_size;
     bool is_signed;
     bool gives_predicate;    // a shuffle's or a match's second result, in place of its first
+    bool peeks;              // a load that expects atomics to change its value, as before a compare-and-swap
     bool may_signal;         // an access that the program may be using as a lock or a flag
     bool shared_write_ahead; // one may follow before the next barrier
     uint8_t float_operations, float_multiplies;

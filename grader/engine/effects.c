@@ -72,10 +72,27 @@ static bool look_ahead(const Routine *routine, BasicBlock *block, const uint64_t
     return changed;
 }
 
+// Code looks at a value before it tries to swap it, or to raise or lower it, and the atomic then has the last word.
+static void find_peeks(Routine *routine, const uint64_t *from)
+{
+    uint64_t updated_later = 0;
+    for (int index = routine->blocks->len - 1; index >= 0; index--) {
+        const BasicBlock *block = ROUTINE_BLOCK(routine, index);
+        for (int position = block->ops->len - 1; position >= 0; position--) {
+            Op *op = BLOCK_OP(block, position);
+            PtxMode mode = op->kind == OP_ATOMIC ? op->instruction->mode : PTX_NO_MODE;
+            if (mode == PTX_MODE_CAS || mode == PTX_MODE_MIN || mode == PTX_MODE_MAX)
+                updated_later |= from[op->inputs[0]];
+            op->peeks = op->kind == OP_LOAD && from[op->inputs[0]] & updated_later;
+        }
+    }
+}
+
 static void find_writes(Routine *routine)
 {
     g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(Reg));
     g_autofree uint64_t *from = find_address_sources(routine, sources);
+    find_peeks(routine, from);
     uint64_t written = 0;
     FOR_EACH_BLOCK (block, routine)
         FOR_EACH_OP (op, block) written |= written_by(op, from);

@@ -34,6 +34,7 @@ typedef struct {
     int request_size; // of the vector that this element begins; 0 for a vector's later elements
     // Of a read: no write to the object can follow before the next barrier (shared) or the launch's end (global).
     bool settled;
+    bool peeks; // of a read: it may meet an atomic, as the first look of a compare-and-swap loop does
 } Access;
 
 typedef enum { FAULT_OUT_OF_BOUNDS, FAULT_WILD, FAULT_FREED, FAULT_MISALIGNED, FAULT_CONSTANT_WRITE } AccessFault;

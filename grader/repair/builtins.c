@@ -86,6 +86,8 @@ void propose_for_builtin(Proposals *proposals, int token)
     g_autoptr(GPtrArray) sizes = proposal_integers(proposals, token, ROLE_SIZE);
     for (guint i = 0; i < sizes->len; i++) {
         const char *size = sizes->pdata[i];
+        if (product.first == token && !stands_alone && !listing_origins(listing, product))
+            proposal_replace(proposals, &SLIP_WRONG_SIZE, product, size, 0.5f);
         if (token_is_any(code, token, "blockDim gridDim"))
             proposal_replace(proposals, &SLIP_WRONG_SIZE, own, size, trust == 1 ? 0.4f : 0.15f);
     }

@@ -98,13 +98,14 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
 {
     const Code *code = proposals->code;
     if (!proposal_is_suspect(proposals, name->token) || name->is_parameter || !name->type) return;
+    if (name->is_loop_counter && proposals->listing->on_device[name->token]) propose_scaled_counter(proposals, name);
     if (name->kind == NAME_INTEGER && name->origins == FROM_THREAD) propose_block_offset(proposals, name);
     if (name->kind == NAME_INTEGER && token_is(code, name->token + 1, "=") && name->role != ROLE_SIZE &&
         !token_is(code, name->value.first, "0"))
         propose_for_index(proposals, name->value);
-    if (name->kind == NAME_INTEGER && proposals->listing->on_device[name->token] && !name->is_loop_counter &&
-        token_is(code, name->token - 1, "int") && name->value.end == name->value.first + 1 &&
-        *code_token(code, name->value.first)->text == '0') {
+    bool starts_at_zero = name->value.end == name->value.first + 1 && *code_token(code, name->value.first)->text == '0';
+    if (proposals->listing->on_device[name->token] && !name->is_loop_counter &&
+        token_is(code, name->token - 1, "int") && (name->rank || starts_at_zero)) {
         Edit edit = edit_new(proposals, &SLIP_WRONG_TYPE, (Span){name->token - 1, name->token + 1}, 0.8f);
         edit.id = FINDING_WRONG_RESULT;
         edit_rewrite(proposals, &edit, token_span(name->token - 1), "float");

@@ -23,3 +23,4 @@ void propose_for_bracket(Proposals *proposals, int open);
 void propose_dropped_term(Proposals *proposals, int token);
 void propose_longer_step(Proposals *proposals, int token);
 void propose_for_pointer(Proposals *proposals, int token);
+void propose_scaled_counter(Proposals *proposals, const Name *counter);

@@ -5,7 +5,11 @@
 static void propose_call(Proposals *proposals, FindingId id, int about, int before, const char *call, float prior)
 {
     if (!proposal_is_boundary(proposals, before)) return;
-    Edit edit = host_edit(proposals, &SLIP_MISSING_CALL, id, token_span(about), prior);
+    const Slip *slip = id == FINDING_MISSING_HOST_SYNC    ? &SLIP_NOT_AWAITED
+                       : id == FINDING_UNINITIALIZED_READ ? &SLIP_NOT_CLEARED
+                       : strstr(call, "HostToDevice")     ? &SLIP_NOT_UPLOADED
+                                                          : &SLIP_NOT_FETCHED;
+    Edit edit = host_edit(proposals, slip, id, syntax_statement(proposals->code, about), prior);
     edit_insert_statement(proposals, &edit, before, with_error_check(proposals, about, call, 0));
     proposal_add(proposals, &edit);
 }
@@ -97,11 +101,39 @@ static void propose_shared_size(Proposals *proposals, int open)
     }
 }
 
+// The other end of a cudaMemcpy that has a name at one end, if it is on the device.
+static Span device_twin(const Code *code, const char *name)
+{
+    for (int call = 0; call < code->count; call++) {
+        if (!is_runtime_call(code, call, "cudaMemcpy")) continue;
+        Span arguments = {call, token_skip(code, call + 1)};
+        int host = span_find(code, arguments, "cudaMemcpyDeviceToHost") >= 0 ? 0 : 1;
+        if (token_is(code, syntax_argument(code, call + 1, host).first, name))
+            return syntax_argument(code, call + 1, !host);
+    }
+    return (Span){0, 0};
+}
+
+static void propose_device_arguments(Proposals *proposals, int open)
+{
+    const Code *code = proposals->code;
+    Edit edit =
+        host_edit(proposals, &SLIP_HOST_ARGUMENTS, FINDING_HOST_POINTER, (Span){open, token_skip(code, open)}, 2);
+    for (int i = 0; i < syntax_argument_count(code, open); i++) {
+        int first = syntax_argument(code, open, i).first;
+        Span twin = device_twin(code, code_token(code, first)->text);
+        if (!span_is_empty(twin)) edit_rewrite(proposals, &edit, token_span(first), proposal_quote(proposals, twin));
+    }
+    if (edit.change_count) proposal_add(proposals, &edit);
+}
+
 static void propose_for_launch(Proposals *proposals, int open)
 {
     const Code *code = proposals->code;
     bool overruns = proposal_has_error(proposals, FINDING_OUT_OF_BOUNDS);
     propose_shared_size(proposals, open);
+    if (proposal_has_error(proposals, FINDING_HOST_POINTER))
+        propose_device_arguments(proposals, token_skip(code, open));
     propose_swapped_arguments(proposals, &SLIP_SWAPPED_SHAPE, FINDING_ANY, open, 0.5f);
     propose_larger_size(proposals, syntax_argument(code, open, LAUNCH_PART_SHARED), FINDING_ANY, overruns ? 2 : 0.2f);
     if (proposal_has_error(proposals, FINDING_LAUNCH_INVALID))
@@ -282,6 +314,15 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
                                 : 0.8f);
 }
 
+// `sizeof(pointer)` may stand for one element, or for the whole array.
+static void propose_for_size_of_name(Proposals *proposals, int token)
+{
+    proposal_replace(proposals, &SLIP_SHORT_SIZE, token_span(token + 2), "float", 0.8f);
+    g_autoptr(GPtrArray) sizes = proposal_integers(proposals, token, ROLE_SIZE);
+    for (guint i = 0; i < sizes->len; i++)
+        proposal_replace(proposals, &SLIP_SHORT_SIZE, (Span){token, token + 4}, sizes->pdata[i], 0.6f);
+}
+
 static void propose_at(Proposals *proposals, int token, int launch)
 {
     const Code *code = proposals->code;
@@ -309,7 +350,7 @@ static void propose_at(Proposals *proposals, int token, int launch)
     if (token_is(code, token, "sizeof") && token_is(code, token + 1, "(") &&
 
         listing_name_at(proposals->listing, token + 2) && token_is(code, token + 3, ")"))
-        proposal_replace(proposals, &SLIP_SHORT_SIZE, token_span(token + 2), "float", 0.8f);
+        propose_for_size_of_name(proposals, token);
     if (token_is(code, token, "sizeof") && token_is_any(code, token + 2, "char short int float"))
         proposal_replace(proposals, &SLIP_SHORT_SIZE, token_span(token + 2),
                          token_is_any(code, token + 2, "int float") ? "double" : "float", 0.1f);

@@ -99,6 +99,29 @@ static void propose_one_writer(Proposals *proposals, int token)
     }
 }
 
+// In a kernel with a barrier, one plain array or all of them may have been meant for the block.
+static void propose_sharing(Proposals *proposals)
+{
+    const Code *code = proposals->code;
+    Edit all = {0};
+    FOR_EACH_NAME(array, proposals->listing)
+    {
+        Span statement = syntax_statement(code, array->token);
+        if (!proposals->listing->on_device[array->token] || statement.first != array->token - 1 ||
+            !token_is(code, array->token + 1, "[") || !span_is_empty(array->value) ||
+            span_find(code, array->scope, "__syncthreads") < 0)
+            continue;
+        Edit one = edit_new(proposals, &SLIP_NOT_SHARED, statement,
+                            proposal_has_error(proposals, FINDING_UNINITIALIZED_READ) ? 1.5f : 0.2f);
+        one.id = FINDING_UNINITIALIZED_READ;
+        if (!all.slip) all = one;
+        edit_insert_before(proposals, &one, statement.first, "__shared__ ");
+        edit_insert_before(proposals, &all, statement.first, "__shared__ ");
+        proposal_add(proposals, &one);
+    }
+    if (all.change_count > 1) proposal_add(proposals, &all);
+}
+
 void propose_synchronisation(Proposals *proposals)
 {
     const Code *code = proposals->code;
@@ -106,6 +129,7 @@ void propose_synchronisation(Proposals *proposals)
         proposal_has_error(proposals, FINDING_MISSING_SYNC) || proposal_has_error(proposals, FINDING_GLOBAL_RACE);
     bool diverges = proposal_has_error(proposals, FINDING_BARRIER_DIVERGENCE);
     bool has_shared = span_find(code, (Span){0, code->count}, "__shared__") >= 0;
+    propose_sharing(proposals);
     for (int token = 1; token < code->count; token++) {
         if (!proposals->listing->on_device[token - 1]) continue;
         if (proposal_is_boundary(proposals, token) && (races || has_shared))

@@ -147,3 +147,27 @@ void propose_for_pointer(Proposals *proposals, int token)
         }
     }
 }
+
+// A loop counts tiles, but some or all of its body uses the count as a position.
+void propose_scaled_counter(Proposals *proposals, const Name *counter)
+{
+    const Code *code = proposals->code;
+    int body = token_skip(code, code_token(code, counter->token)->parent);
+    FOR_EACH_NAME(tile, proposals->listing)
+    {
+        if (!tile->is_constant || tile->kind != NAME_INTEGER || !listing_sees(proposals->listing, tile, body)) continue;
+        const char *scaled = proposal_text(proposals, "%s * %s", counter->text, tile->text);
+        float prior = proposal_is_written(proposals, scaled) ? 1 : 0.3f;
+        Edit everywhere = {0};
+        for (int i = body; i < counter->scope.end; i++) {
+            if (!token_is(code, i, counter->text) || token_is_any(code, i - 1, "* .") || token_is(code, i + 1, "*") ||
+                (!token_is(code, i - 1, "+") && !token_is(code, i + 1, "+")))
+                continue;
+            proposal_replace(proposals, &SLIP_MISSING_STRIDE, token_span(i), scaled, prior);
+            if (!everywhere.slip) everywhere = edit_new(proposals, &SLIP_MISSING_STRIDE, token_span(i), prior);
+            edit_rewrite(proposals, &everywhere, token_span(i), scaled);
+        }
+        everywhere.id = FINDING_INDEX_FORMULA;
+        if (everywhere.change_count > 1) proposal_add(proposals, &everywhere);
+    }
+}

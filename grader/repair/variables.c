@@ -30,7 +30,11 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
     if ((is_assigned(code, operand) && (other->is_const || !proposals->listing->on_device[token])) ||
         (needs_constant && !other->is_constant))
         return 0;
-    if (!(other->role & name->role)) return 0.08f;
+    int open = code_token(code, token)->parent;
+    bool in_own_head = other->is_loop_counter && code_token(code, other->token)->parent == open;
+    if (in_own_head && is_assigned(code, operand)) return 1;
+    if (!(other->role & name->role)) return other->is_loop_counter && !in_own_head ? 0.3f : 0.08f;
+    if (token_is(code, open - 1, "for") && other->is_constant) return 0.6f;
     bool alike = other->is_constant == name->is_constant && other->is_parameter == name->is_parameter &&
                  other->origins == name->origins;
     return alike ? 0.8f : 0.22f;

@@ -4,31 +4,30 @@
 #include "support/suite.h"
 
 typedef struct {
-    int lab;
-    const char *id; // of the first error
-    int errors;
+    int lab, errors;
+    const char *id;          // of the first error
     const char *slips[2][2]; // what the model solution has, and what replaces it; the first marks the line
 } Mistake;
 
 static const Mistake mistakes[] = {
-    {3, "index-formula", 1, {{"b[i * n + col]", "b[col * k + i]"}}},
+    {3, 1, "index-formula", {{"b[i * n + col]", "b[col * k + i]"}}},
     {3,
-     "index-formula",
      1,
+     "index-formula",
      {{"blockIdx.x * blockDim.x", "threadIdx.x * blockDim.x"},
       {"blockIdx.y * blockDim.y", "threadIdx.y * blockDim.y"}}},
-    {3, "index-formula", 2, {{"a[row * k + i]", "a[row * n + i]"}, {"CUDA_CHECK(cudaFree(d_b));", ""}}},
-    {3, "wrong-result", 1, {{"i < k;", "i < k - 1;"}}},
-    {3, "uninitialized-read", 1, {{"float sum = 0.0f;", "float sum;"}}},
-    {3, "unchecked-error", 1, {{"CUDA_CHECK(cudaMalloc(&d_b, b_bytes));", "cudaMalloc(&d_b, b_bytes);"}}},
-    {4, "index-formula", 1, {{"a[row * k + start + tx]", "a[row * k + tx]"}}},
-    {4, "missing-sync", 1, {{"__syncthreads(); // nobody reads until all have written\n", "\n#pragma unroll"}}},
-    {4, "bounds-guard", 1, {{"if (row < m && col < n)", "if (row <= m && col < n)"}}},
+    {3, 2, "index-formula", {{"a[row * k + i]", "a[row * n + i]"}, {"CUDA_CHECK(cudaFree(d_b));", ""}}},
+    {3, 1, "wrong-result", {{"i < k;", "i < k - 1;"}}},
+    {3, 1, "uninitialized-read", {{"float sum = 0.0f;", "float sum;"}}},
+    {3, 1, "unchecked-error", {{"CUDA_CHECK(cudaMalloc(&d_b, b_bytes));", "cudaMalloc(&d_b, b_bytes);"}}},
+    {4, 1, "index-formula", {{"a[row * k + start + tx]", "a[row * k + tx]"}}},
+    {4, 1, "missing-sync", {{"__syncthreads(); // nobody reads until all have written\n", "\n#pragma unroll"}}},
+    {4, 1, "bounds-guard", {{"if (row < m && col < n)", "if (row <= m && col < n)"}}},
     {4,
-     "grid-too-small",
      1,
+     "grid-too-small",
      {{"(n + TILE - 1) / TILE, (m + TILE - 1) / TILE", "(m + TILE - 1) / TILE, (n + TILE - 1) / TILE"}}},
-    {5, "index-formula", 1, {{"xs + i * cols", "xs + i"}}},
+    {5, 1, "index-formula", {{"xs + i * cols", "xs + i"}}},
 };
 
 static int line_of(const char *text, const char *part)
