@@ -27,7 +27,7 @@ const char *variables_unmangle(Parser *parser, const char *name)
     size_t last_length = 0;
     bool is_nested = *c == 'N';
     do {
-        c += strspn(c, last ? "L" : "NKVL");
+        c += strspn(c, last_length ? "L" : "NKVL");
         if (!g_ascii_isdigit(*c)) break;
         char *after;
         size_t length = g_ascii_strtoull(c, &after, 10);
