@@ -1,3 +1,4 @@
+// A fault is either a mistake in itself, found before any trace, or a symptom, which waits until the causes are known.
 #include "diagnose/kernel.h"
 
 Finding *find_spoiler(const Subject *subject)

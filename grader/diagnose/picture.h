@@ -1,3 +1,4 @@
+// A lab's output as a Picture: each cell's outcome, its writer, and the inputs that it read and needed.
 #pragma once
 
 #include "diagnose/diagnosis.h"

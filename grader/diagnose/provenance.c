@@ -491,12 +491,11 @@ void explain_provenance(const Survey *survey, Finding *known_cause)
         return;
     }
     bool is_known = is_fully_known(&inquiry);
+    bool may_be_anothers = inquiry.slice.shared_store && evidence_find(subject->run->evidence, EVIDENCE_RACE);
     if (known_cause) {
         if ((is_known || inquiry.extra->len) && say_difference(&inquiry))
             finding_note(known_cause, "%s", say_difference(&inquiry));
-    } else if (inquiry.slice.shared_store && evidence_find(subject->run->evidence, EVIDENCE_RACE)) {
-        return; // the value may be another thread's
-    } else if (inquiry.extra->len) {
+    } else if (inquiry.extra->len && !may_be_anothers) {
         explain_extra(&inquiry);
     } else if (case_fault(subject->diagnosis->attempt, subject->run)) {
         return;

@@ -1,3 +1,5 @@
+// A site is one load or store instruction on one object. Its first traced access stands for it: the address is read as
+// a formula, the factor most like a row's length splits that in two, and the thread's earlier branches give the guards.
 #include "diagnose/survey.h"
 
 #include <math.h>
