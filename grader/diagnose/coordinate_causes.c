@@ -116,7 +116,11 @@ static Finding *blame_step(const Survey *survey, const AccessSite *site, int sid
 static bool must_cover(const Survey *survey, const AccessSite *site)
 {
     if (site->object->space != PTX_GLOBAL || !survey_is_only_formula(survey, site)) return false;
-    if (!site->writes) return site->has_layout && subject_failed(survey->subject);
+    if (!site->writes)
+        return subject_failed(survey->subject) &&
+               (site->has_layout ||
+                (site->index.is_split && object_has_unread_bytes(survey->subject->run, site->object->id) &&
+                 !evidence_find(survey->subject->run->evidence, EVIDENCE_UNSET_UPLOAD)));
     return subject_failed(survey->subject) || object_has_gaps(survey->subject->run, site->object->id) ||
            site->refused.node;
 }
@@ -137,7 +141,7 @@ static bool gap_does_harm(const Survey *survey, const AccessSite *site, int side
     const Atom *finest = &coordinate->parts[0].atom;
     if (!site->writes && part > coordinate->parts && finest->kind != ATOM_COUNTER && finest->depends & DEPENDS_ON_LOOP)
         return false;
-    if (site->has_layout) return true;
+    if (site->has_layout || !site->writes) return site->has_layout;
 
     // A program that succeeds may leave gaps on purpose, but hardly by way of the wrong built-in size.
     bool is_built_in = part->scale.kind == ATOM_BLOCK_SIZE || part->scale.kind == ATOM_GRID_SIZE;

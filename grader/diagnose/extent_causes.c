@@ -341,6 +341,11 @@ static Finding *check_program_shortfall(const Survey *survey, const AccessSite *
         if (is_swapped || (bound == extent - 1 && guard->bound.value != bound))
             return blame_tight_guard(survey, site, side, guard, bound);
     }
+    // With no guard, a square that is done whole, or an input that the host also left part unset, means spare room.
+    bool is_square = site->index.is_split && side == ROW &&
+                     coordinate_reach(survey, site, coordinate) == site->index.row_step &&
+                     extent % site->index.row_step == 0;
+    if (!guard && (is_square || evidence_find(subject->run->evidence, EVIDENCE_UNSET_UPLOAD))) return NULL;
     bool is_by_thread = coordinate->depends & 7 * DEPENDS_ON_THREAD;
     bool is_needed = guard && site->writes ? has_gaps || failed
                                            : is_matrix_input || (has_gaps && failed && is_by_thread) ||

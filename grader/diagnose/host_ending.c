@@ -116,7 +116,10 @@ static void explain_partial_launch(const Subject *subject, const Evidence *evide
 static bool is_handled_refusal(const Subject *subject, const Evidence *evidence)
 {
     return !subject->tried && evidence->kind == EVIDENCE_RESOURCE_LIMIT && evidence->amount &&
-           subject->run->end == RUN_EXITED && subject->run->code == 0;
+           subject->run->end == RUN_EXITED &&
+           (subject->run->code == 0 ||
+            (subject->run->counts.threads && !evidence_find(subject->run->evidence, EVIDENCE_IGNORED_ERROR) &&
+             !evidence_find(subject->run->evidence, EVIDENCE_HOST_POINTER_ARGUMENT)));
 }
 
 void explain_ending(const Subject *subject)

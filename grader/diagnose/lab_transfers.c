@@ -290,7 +290,8 @@ static bool check_wrong_buffers(const Subject *subject)
                                            ? first
                                            : second;
             const AllocationRecord *unused = find_unused_buffer(subject, lab_array_of(stray));
-            if (!unused) continue;
+            const Evidence *undefined = evidence_find(subject->run->evidence, EVIDENCE_UNDEFINED_RESULT);
+            if (!unused || (is_download && undefined && undefined->origin.object.id == unused->info.id)) continue;
             blame_wrong_buffer(subject, stray, stray == first ? second : first, unused);
             return true;
         }

@@ -86,7 +86,10 @@ static bool explain_unwritten_results(const Subject *subject)
 {
     const Evidence *gap = evidence_find(subject->run->evidence, EVIDENCE_UNWRITTEN_COPY);
     const RuntimeCall *copy = gap ? subject_call(subject, gap->call) : NULL;
-    if (!copy) return false;
+    // A buffer that is a whole number of times too large has an unwritten tail, and that is no cause.
+    if (!copy ||
+        (gap->lowest > 0 && gap->lowest + gap->amount == gap->object.size && gap->object.size % gap->lowest == 0))
+        return false;
     Excerpt where = excerpt_call(subject, copy, 0);
     Finding *finding =
         add_error(subject, FINDING_UNINITIALIZED_READ, where, "this copies back %s of %s that nothing has written",

@@ -72,7 +72,7 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
             say_count(subject, bytes_moved(download), "byte"), name, say_count(subject, evidence->amount, "byte"));
         add_label(finding, where, "this is too small");
         finding_help(finding, "work out the size in bytes of all that the kernels computed");
-    } else if (!download && launch &&
+    } else if (!download && launch && (!other || evidence->amount == evidence->object.size) &&
                (!other || is_uploaded_to(subject, other->from.object) ||
                 object_has_gaps(subject->run, other->from.object))) {
         Excerpt where = excerpt_call(subject, other ? other : subject_call(subject, launch->call), 0);
