@@ -187,7 +187,10 @@ void explain_kernel_faults(const Subject *subject)
 static Finding *explain_dynamic_overrun(const Subject *subject, const Evidence *evidence, Excerpt access)
 {
     const LaunchRecord *launch = subject_launch(subject, evidence->launch);
-    Excerpt size = excerpt_definition(excerpt_launch_part(subject, launch, LAUNCH_PART_SHARED));
+    // A variable that is also the block's size is right in itself, and wrong only as a number of bytes.
+    Excerpt size = excerpt_launch_part(subject, launch, LAUNCH_PART_SHARED),
+            block = excerpt_launch_part(subject, launch, LAUNCH_PART_BLOCK);
+    if (size.code != block.code || !span_equal(size.code, size.span, block.span)) size = excerpt_definition(size);
     int64_t used = evidence->highest;
     FOR_EACH_EVIDENCE (other, subject->run)
         if (other->kind == EVIDENCE_OUT_OF_BOUNDS && other->object.is_dynamic) used = MAX(used, other->highest);
