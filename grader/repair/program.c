@@ -166,6 +166,12 @@ static bool accept(const Plan *plan, const Verdict *verdict, G_GNUC_UNUSED bool 
     return true;
 }
 
+static bool is_about_indices(const Edit *edit)
+{
+    return edit->id == FINDING_INDEX_FORMULA || edit->id == FINDING_GRID_TOO_SMALL ||
+           edit->id == FINDING_BOUNDS_GUARD || edit->id == FINDING_COPY_SIZE;
+}
+
 static bool edits_kernel(const Edit *edit, const Proposals *proposals)
 {
     return proposals->listing->on_device[edit->token];
@@ -175,6 +181,8 @@ static bool edits_kernel(const Edit *edit, const Proposals *proposals)
 static bool edits_device_work(const Edit *edit, const Proposals *proposals)
 {
     const Code *code = proposals->code;
+    // The arithmetic of a clean kernel is not bent to fit a check that may itself be wrong.
+    if (proposal_has_error(proposals, FINDING_WRONG_RESULT) && !is_about_indices(edit)) return false;
     if (edits_kernel(edit, proposals) || edit->id == FINDING_GRID_TOO_SMALL || edit->id == FINDING_LAUNCH_INVALID ||
         edit->id == FINDING_MISSING_HOST_SYNC || edit->id == FINDING_DEVICE_POINTER)
         return true;
@@ -224,13 +232,29 @@ static int affordable_trials(const Run *run)
     return CLAMP(affordable, FEWEST_TRIALS, MOST_TRIALS);
 }
 
+// Where the device's run was clean, the program's own check may be what is wrong, and an edit that pleases it proves
+// nothing; unless it also puts bytes to use that went to waste.
+static bool shows_cause(const Repair *repair, const Finding *first)
+{
+    const Edit *edit = repair->plans[0].edits[0];
+    if (repair->best < NOW_SUCCEEDS || (first->id == FINDING_WRONG_RESULT && !wasted_bytes(repair->run->evidence)))
+        return false;
+    for (int i = 0; i < repair->plan_count; i++)
+        if (repair->plans[i].count > 1 || repair->plans[i].edits[0]->id != edit->id) return false;
+    return is_about_indices(edit) || (edit->id == FINDING_ANY && first->id == FINDING_OUT_OF_BOUNDS);
+}
+
 static void offer_fixes(const Repair *repair, const Source *source, const GPtrArray *errors, Result *result)
 {
     bool now_succeeds = repair->best >= NOW_SUCCEEDS;
-    const Plan *best = &repair->plans[0];
-    bool shows_cause = now_succeeds && best->count == 1 && repair->plan_count == 1 &&
-                       (best->edits[0]->id == FINDING_INDEX_FORMULA || best->edits[0]->id == FINDING_GRID_TOO_SMALL);
-    Finding *finding = shows_cause ? reconcile_findings(result->findings, errors, best) : errors->pdata[0];
+    Finding *finding = errors->pdata[0];
+    const Label *mark = &repair->plans[0].edits[0]->marks[0];
+    if (shows_cause(repair, finding)) {
+        finding = reconcile_findings(result->findings, errors, &repair->plans[0]);
+    } else if (finding->id == FINDING_WRONG_RESULT) {
+        finding_label(finding, mark->at, mark->length, "a small change here satisfies the program's own check");
+        finding->at = mark->at;
+    }
     const char *summary =
         now_succeeds                   ? "this change removes this fault, and the program then exits with status 0"
         : repair->recording            ? "this change removes this fault from the launch's first, last and edge blocks"
@@ -243,11 +267,10 @@ static void offer_fixes(const Repair *repair, const Source *source, const GPtrAr
     }
 }
 
-// Where the device's run was clean, the program's own check may be what is wrong.
 static bool is_worth_searching(FindingId id)
 {
-    return id != FINDING_WRONG_RESULT && id != FINDING_COMPILE_ERROR && id != FINDING_FORBIDDEN_CALL &&
-           id != FINDING_RESOURCE_LIMIT && id != FINDING_MISSING_RETURN && id != FINDING_CRASH;
+    return id != FINDING_COMPILE_ERROR && id != FINDING_FORBIDDEN_CALL && id != FINDING_RESOURCE_LIMIT &&
+           id != FINDING_MISSING_RETURN && id != FINDING_CRASH;
 }
 
 bool repair_program(const Program *program, const RunOptions *options, const Run *run, int jobs, Result *result,
@@ -259,6 +282,7 @@ bool repair_program(const Program *program, const RunOptions *options, const Run
         if (finding->severity == SEVERITY_ERROR && is_worth_searching(finding->id)) g_ptr_array_add(errors, finding);
     }
     if (!errors->len || errors->pdata[0] != result->findings->pdata[0] ||
+        (!run->launch_count && findings_find(errors, FINDING_WRONG_RESULT)) ||
         evidence_find(run->evidence, EVIDENCE_HOST_TIMEOUT))
         return true;
 
