@@ -10,7 +10,7 @@ typedef struct {
 
 // What the student would have got wrong, if the edit is right. No wording here gives the edit away.
 typedef struct {
-    const char *claim; // completes "this line ..."
+    const char *claim; // follows a subject, such as "this line"
     const char *help;
     bool is_paired; // it is usually made for x and y alike, whatever the names
 } Slip;
@@ -25,10 +25,11 @@ typedef struct {
     Change changes[EDIT_MAX_CHANGES]; // in no order
     int change_count;
     const Slip *slip;
-    FindingId id;   // the finding that the mistake calls for; FINDING_ID_COUNT if it could be any
-    Label marks[2]; // the second is set when the same slip was made twice
-    float weight;   // how likely it is, before it has been tried
-    int token;      // where its suspicion is read
+    const char *subject; // of the slip's claim, in the student's own names
+    FindingId id;        // the finding that the mistake calls for; FINDING_ID_COUNT if it could be any
+    Label marks[2];      // the second is set when the same slip was made twice
+    float weight;        // how likely it is, before it has been tried
+    int token;           // where its suspicion is read
 } Edit;
 
 // Edits that are made together.

@@ -68,7 +68,7 @@ static bool sees_all(const Proposals *proposals, const char *condition, int from
     return true;
 }
 
-static Edit guard_edit(const Proposals *proposals, const Slip *slip, Span about, float prior)
+static Edit guard_edit(Proposals *proposals, const Slip *slip, Span about, float prior)
 {
     Edit edit = edit_new(proposals, slip, about, prior);
     edit.id = FINDING_BOUNDS_GUARD;

@@ -29,7 +29,7 @@ Span whole_statement(const Proposals *proposals, int token)
     return (Span){token, syntax_statement_end(proposals->code, token)};
 }
 
-Edit host_edit(const Proposals *proposals, const Slip *slip, FindingId id, Span about, float prior)
+Edit host_edit(Proposals *proposals, const Slip *slip, FindingId id, Span about, float prior)
 {
     Edit edit = edit_new(proposals, slip, about, prior);
     edit.id = id;

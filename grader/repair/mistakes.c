@@ -85,10 +85,25 @@ static FindingId host_mistake(const Listing *listing, int token)
     return assigned && !assigned->is_constant && shapes_grid(listing, assigned) ? FINDING_GRID_TOO_SMALL : FINDING_ANY;
 }
 
-Edit edit_new(const Proposals *proposals, const Slip *slip, Span about, float prior)
+static const char *subject_at(Proposals *proposals, int token)
+{
+    enum { LONGEST_QUOTE = 48 };
+    const Code *code = proposals->code;
+    int open = code_token(code, token)->parent;
+    while (token_is(code, open, "(")) open = code_token(code, open)->parent;
+    Span element = token_is(code, open, "[") ? operand_from(code, operand_before(code, open).first) : (Span){0, 0};
+    if (!span_is_empty(element) && span_length(code, element) <= LONGEST_QUOTE)
+        return proposal_text(proposals, "the index in `%s`", proposal_quote(proposals, element));
+    const Name *name = assigned_name(proposals->listing, token);
+    bool is_formula = name && name->kind != NAME_REAL && span_holds(name->value, token);
+    return is_formula ? proposal_text(proposals, "the formula for `%s`", name->text) : "this line";
+}
+
+Edit edit_new(Proposals *proposals, const Slip *slip, Span about, float prior)
 {
     const Listing *listing = proposals->listing;
     return (Edit){.slip = slip,
+                  .subject = subject_at(proposals, about.first),
                   .id = listing->on_device[about.first] ? device_mistake(listing, about.first)
                                                         : host_mistake(listing, about.first),
                   .marks = {{token_location(proposals->code, about.first), span_length(proposals->code, about), NULL}},

@@ -41,7 +41,7 @@ bool proposal_has_error(const Proposals *proposals, FindingId id);
 bool proposal_is_suspect(const Proposals *proposals, int token);
 
 // Begins an edit about `about`, with the finding that a mistake there calls for. `prior` is how common it is, up to 1.
-Edit edit_new(const Proposals *proposals, const Slip *slip, Span about, float prior);
+Edit edit_new(Proposals *proposals, const Slip *slip, Span about, float prior);
 void edit_rewrite(const Proposals *proposals, Edit *edit, Span span, const char *text);
 void edit_insert_before(const Proposals *proposals, Edit *edit, int token, const char *text);
 void edit_insert_after(const Proposals *proposals, Edit *edit, int token, const char *text);

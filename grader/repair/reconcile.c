@@ -68,7 +68,7 @@ static Finding *finding_for(const Edit *edit, const Finding *symptom)
 {
     bool keeps_id = symptom && (symptom->id == FINDING_INDEX_FORMULA || symptom->id == FINDING_BOUNDS_GUARD);
     FindingId id = edit->id != FINDING_ANY ? edit->id : keeps_id ? symptom->id : FINDING_WRONG_RESULT;
-    Finding *finding = finding_new(id, SEVERITY_ERROR, edit->marks[0].at, "this line %s", edit->slip->claim);
+    Finding *finding = finding_new(id, SEVERITY_ERROR, edit->marks[0].at, "%s %s", edit->subject, edit->slip->claim);
     finding_label(finding, edit->marks[0].at, edit->marks[0].length, "the mistake is here");
     if (edit->marks[1].at.line)
         finding_label(finding, edit->marks[1].at, edit->marks[1].length, "and the same one here");
