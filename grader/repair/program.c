@@ -241,7 +241,9 @@ static bool shows_cause(const Repair *repair, const Finding *first)
         return false;
     for (int i = 0; i < repair->plan_count; i++)
         if (repair->plans[i].count > 1 || repair->plans[i].edits[0]->id != edit->id) return false;
-    return is_about_indices(edit) || (edit->id == FINDING_ANY && first->id == FINDING_OUT_OF_BOUNDS);
+    // A new guard can hide any overrun, so it does not show why there was one.
+    return (is_about_indices(edit) && edit->slip != &SLIP_NO_GUARD) ||
+           (edit->id == FINDING_ANY && first->id == FINDING_OUT_OF_BOUNDS);
 }
 
 static void offer_fixes(const Repair *repair, const Source *source, const GPtrArray *errors, Result *result)
