@@ -144,7 +144,7 @@ START_TEST(wrong_element_shows_what_it_read_and_needed)
     ck_assert(cell->outcome == CELL_WRONG && cell->has_writer && cell->thread.x == 2 && cell->thread.y == 1);
     const InputCell needed[] = {{0, 2}, {0, 3}, {1, 2}, {1, 7}};
     ck_assert_uint_eq(cell->needed->len, G_N_ELEMENTS(needed));
-    ck_assert_mem_eq(cell->needed->data, needed, sizeof needed);
+    ck_assert(memcmp(cell->needed->data, needed, sizeof needed) == 0);
     ck_assert_uint_eq(cell->read->len, G_N_ELEMENTS(needed));
 }
 END_TEST
