@@ -43,9 +43,7 @@ def main() -> None:
         def faulty() -> None:
             if not options.faulty:
                 run([build / "mutants", "--list"], commands.ROOT)
-            commands.grade_faulty(
-                build, scratch, (options.faulty or build / "variants").resolve()
-            )
+            commands.grade_faulty(build, scratch, (options.faulty or build / "variants").resolve())
 
         parts: dict[str, Callable[[], None]] = {
             "engine": lambda: engine.compare_rates(build, options.kernel),
@@ -54,17 +52,13 @@ def main() -> None:
             "faulty": faulty,
             "learn": lambda: commands.learn_regrade(build, scratch),
             "batch": lambda: commands.batch(build, scratch, options.students),
-            "batch-scaling": lambda: commands.batch_scaling(
-                build, scratch, options.students
-            ),
+            "batch-scaling": lambda: commands.batch_scaling(build, scratch, options.students),
         }
         for name in options.parts.split(","):
             if name not in parts:
                 parser.error(f"{name} is not one of {', '.join(parts)}")
             if name in NEEDS_NVCC and not shutil.which("nvcc"):
-                print(
-                    f"\nSkipped {name}: it is measured against nvcc, which is not installed."
-                )
+                print(f"\nSkipped {name}: it is measured against nvcc, which is not installed.")
             else:
                 parts[name]()
 

@@ -20,9 +20,8 @@ LEARN_PATIENCE_SECONDS = 30
 
 
 def nvcc(source: Path, scratch: Path, repeats: int = 3) -> Timing:
-    return median(
-        ["nvcc", "-c", source, "-o", scratch / f"{source.name}.o"], scratch, repeats
-    )
+    """Some of a class's files do not compile."""
+    return median(["nvcc", "-c", source, "-o", scratch / f"{source.name}.o"], scratch, repeats, (0, 1, 2))
 
 
 def solution(lab: int) -> Path:
@@ -32,10 +31,7 @@ def solution(lab: int) -> Path:
 def grade_correct(build: Path, scratch: Path) -> None:
     heading("A correct file", "command", "cugrade", "nvcc -c", "ratio")
     cugrade = build / "cugrade"
-    commands = [
-        (f"grade {lab}", [cugrade, "grade", str(lab), solution(lab)], solution(lab))
-        for lab in range(1, 9)
-    ]
+    commands = [(f"grade {lab}", [cugrade, "grade", str(lab), solution(lab)], solution(lab)) for lab in range(1, 9)]
     commands += [
         (
             "grade 3 --html",
@@ -61,13 +57,9 @@ def grade_correct(build: Path, scratch: Path) -> None:
     ]
     for title, command, source in commands:
         ours, theirs = median(command, scratch, 7).wall, nvcc(source, scratch).wall  # type: ignore[arg-type]
-        row(
-            title, milliseconds(ours), milliseconds(theirs), at_most(ours / theirs, 0.5)
-        )
+        row(title, milliseconds(ours), milliseconds(theirs), at_most(ours / theirs, 0.5))
     ours, theirs = (
-        median(
-            [cugrade, "grade", 3, solution(3), "--compiler", "nvcc"], scratch, 3
-        ).wall,
+        median([cugrade, "grade", 3, solution(3), "--compiler", "nvcc"], scratch, 3).wall,
         nvcc(solution(3), scratch).wall,
     )
     row(
@@ -127,31 +119,24 @@ def wait_for(terminal: int, text: bytes) -> None:
         seen += os.read(terminal, 1 << 16)
 
 
-def learn_regrade(build: Path, scratch: Path) -> None:
-    """The time from a save to the new score on the screen, which includes noticing the save."""
-    workspace = scratch / "workspace"
-    run([build / "cugrade", "init", workspace], scratch)
-    stub = next(workspace.rglob("lab1*.cu"))
-    untouched = stub.read_text()
+def time_one_save(build: Path, workspace: Path) -> float:
+    run([build / "cugrade", "init", workspace], workspace.parent)
     terminal, own_end = pty.openpty()
-    times = []
-    with subprocess.Popen(
-        [build / "cugrade", "learn"],
-        cwd=workspace,
-        stdin=own_end,
-        stdout=own_end,
-        stderr=own_end,
-    ) as learn:
+    command = [build / "cugrade", "learn"]
+    with subprocess.Popen(command, cwd=workspace, stdin=own_end, stdout=own_end, stderr=own_end) as learn:
         try:
-            for _ in range(5):
-                wait_for(terminal, b"not-started")
-                start = time.perf_counter()
-                stub.write_text(solution(1).read_text())
-                wait_for(terminal, b"100/100")
-                times.append(time.perf_counter() - start)
-                stub.write_text(untouched)
+            wait_for(terminal, b"not-started")
+            start = time.perf_counter()
+            next(workspace.rglob("lab1.cu")).write_text(solution(1).read_text())
+            wait_for(terminal, b"100/100")
+            return time.perf_counter() - start
         finally:
             learn.terminate()
+
+
+def learn_regrade(build: Path, scratch: Path) -> None:
+    """The time from a save to the new score on the screen, which includes noticing the save."""
+    times = [time_one_save(build, scratch / f"workspace-{i}") for i in range(5)]
     heading("learn", "step", "cugrade", "nvcc -c", "ratio")
     ours, theirs = statistics.median(times), nvcc(solution(1), scratch).wall
     row(
@@ -168,9 +153,7 @@ def grade_class(build: Path, scratch: Path, size: int, jobs: int) -> Timing:
     for stale in (folder, out):
         shutil.rmtree(stale, ignore_errors=True)
     run([make_class, "ordinary", size, folder, out], scratch)
-    timing = run(
-        [build / "cugrade", "batch", 3, folder, "--out", out, "--jobs", jobs], scratch
-    )
+    timing = run([build / "cugrade", "batch", 3, folder, "--out", out, "--jobs", jobs], scratch)
     run([make_class, "check", out], scratch)
     return timing
 
@@ -211,9 +194,7 @@ def batch(build: Path, scratch: Path, size: int) -> None:
 
 def batch_scaling(build: Path, scratch: Path, size: int) -> None:
     heading("Ten times the class", "students", "time", "peak memory", "ratio")
-    small, large = (
-        grade_class(build, scratch, count, CORES) for count in (size, 10 * size)
-    )
+    small, large = (grade_class(build, scratch, count, CORES) for count in (size, 10 * size))
     row(str(size), f"{small.wall:.1f} s", f"{small.peak >> 20} MB", "")
     row(
         str(10 * size),

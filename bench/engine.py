@@ -34,35 +34,23 @@ WORKLOADS = [
         (256, 8),
         300,
     ),
-    Workload(
-        "matmul with a local array", "local_array", (16, 16), 3, (64, 1), (256, 16), 300
-    ),
+    Workload("matmul with a local array", "local_array", (16, 16), 3, (64, 1), (256, 16), 300),
     Workload("doubles", "doubles", (16, 16), 3, (64, 1), (256, 16), 300),
     Workload("element-wise add", "add", (16, 16), 2, (256, 4), (1024, 64), 300),
-    Workload(
-        "transpose through a tile", "transpose", (16, 16), 2, (256, 2), (1024, 32), 300
-    ),
+    Workload("transpose through a tile", "transpose", (16, 16), 2, (256, 2), (1024, 32), 300),
     Workload("3x3 stencil", "stencil", (16, 16), 2, (128, 2), (1024, 16), 300),
     Workload("tree reduction", "reduce", (16, 16), 2, (128, 2), (1024, 32), 300),
-    Workload(
-        "histogram with atomics", "histogram", (16, 16), 2, (256, 2), (1024, 16), 300
-    ),
+    Workload("histogram with atomics", "histogram", (16, 16), 2, (256, 2), (1024, 16), 300),
     Workload("divergent loop", "divergent", (16, 16), 2, (128, 1), (1024, 2), 300),
-    Workload(
-        "matmul, 1,024-thread blocks", "naive", (32, 32), 3, (64, 1), (512, 2), 300
-    ),
+    Workload("matmul, 1,024-thread blocks", "naive", (32, 32), 3, (64, 1), (512, 2), 300),
     Workload("matmul, 32-thread blocks", "naive", (8, 4), 3, (64, 1), (256, 8), 300),
     Workload("matmul, 4-thread blocks", "naive", (2, 2), 3, (64, 1), (128, 8), 50),
     Workload("matmul, one-thread blocks", "naive", (1, 1), 3, (64, 1), (128, 4), 50),
-    Workload(
-        "tiny launches of 64 threads", "add", (8, 8), 2, (8, 2000), (8, 40000), 300
-    ),
+    Workload("tiny launches of 64 threads", "add", (8, 8), 2, (8, 2000), (8, 40000), 300),
 ]
 
 
-def ours(
-    build: Path, work: Workload, n: int, launches: int, repeats: int = 3
-) -> Timing:
+def ours(build: Path, work: Workload, n: int, launches: int, repeats: int = 3) -> Timing:
     arguments = [work.kernel, str(n), *map(str, work.block), str(launches)]
     return median(
         [
@@ -107,22 +95,12 @@ def compare_rates(build: Path, only: str) -> None:
             continue
         n, launches = work.theirs
         timing = theirs(build, work, n, launches)
-        their_rate = (
-            n**work.power * launches / (timing.cpu - theirs(build, work, n, 0).cpu)
-        )
-        answer = json.loads(ours(build, work, n, launches, 1).output)["program"][
-            "output"
-        ]
+        their_rate = n**work.power * launches / (timing.cpu - theirs(build, work, n, 0).cpu)
+        answer = json.loads(ours(build, work, n, launches, 1).output)["program"]["output"]
         if answer.strip() != timing.output.strip():
-            raise SystemExit(
-                f"{work.title}: Oclgrind printed {timing.output[:500]!r}, and cugrade {answer!r}"
-            )
+            raise SystemExit(f"{work.title}: Oclgrind printed {timing.output[:500]!r}, and cugrade {answer!r}")
         n, launches = work.ours
-        our_rate = (
-            n**work.power
-            * launches
-            / (ours(build, work, n, launches).cpu - ours(build, work, n, 0).cpu)
-        )
+        our_rate = n**work.power * launches / (ours(build, work, n, launches).cpu - ours(build, work, n, 0).cpu)
         row(
             work.title,
             f"{their_rate / 1e6:.3f}",

@@ -35,15 +35,11 @@ def run(command: Command, folder: Path, statuses: Sequence[int] = (0,)) -> Timin
         process.returncode = os.waitstatus_to_exitcode(status)
     wall = time.perf_counter() - start
     if process.returncode not in statuses:
-        raise SystemExit(
-            f"{' '.join(map(str, command))} gave status {process.returncode}:\n{output[-2000:]}"
-        )
+        raise SystemExit(f"{' '.join(map(str, command))} gave status {process.returncode}:\n{output[-2000:]}")
     return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, output)
 
 
-def median(
-    command: Command, folder: Path, repeats: int, statuses: Sequence[int] = (0,)
-) -> Timing:
+def median(command: Command, folder: Path, repeats: int, statuses: Sequence[int] = (0,)) -> Timing:
     runs = [run(command, folder, statuses) for _ in range(repeats)]
     return Timing(
         statistics.median(timing.wall for timing in runs),

@@ -123,6 +123,8 @@ static size_t register_bytes(const Machine *machine, const Routine *routine)
     return total;
 }
 
+#define ALLOCATE(machine, type, count) ((type *)machine_allocate(machine, (count) * sizeof(type), true))
+
 static void *carve(char **next, size_t bytes)
 {
     return (*next += bytes) - bytes;
@@ -133,8 +135,8 @@ static void make_values(Machine *machine, Frame *frame)
 {
     const Routine *routine = frame->routine;
     guint count = routine->registers->len;
-    frame->values = g_new0(Value, count);
-    char *next = frame->storage = g_aligned_alloc(1, register_bytes(machine, routine), 64);
+    frame->values = ALLOCATE(machine, Value, count);
+    char *next = machine_allocate(machine, frame->usage->register_bytes, false);
     for (guint reg = 0; reg < count; reg++) {
         frame->values[reg].varying = carve(&next, lane_bytes(machine, ROUTINE_REGISTER(routine, reg)));
         frame->values[reg].uniform = carve(&next, UNIFORM_BYTES);
@@ -162,11 +164,10 @@ static Usage *usage_of(Machine *machine, const Routine *routine)
 {
     for (guint i = 0; i < machine->usages->len; i++)
         if (((Usage *)machine->usages->pdata[i])->routine == routine) return machine->usages->pdata[i];
-    Usage *usage = g_new(Usage, 1);
+    Usage *usage = ALLOCATE(machine, Usage, 1);
     *usage = (Usage){.routine = routine,
-                     .lanes = g_new0(uint64_t, routine->blocks->len),
-                     .objects = g_new0(MemoryObject *, routine->access_count),
-                     .spare_frames = g_ptr_array_new(),
+                     .lanes = ALLOCATE(machine, uint64_t, routine->blocks->len),
+                     .objects = ALLOCATE(machine, MemoryObject *, routine->access_count),
                      .register_bytes = register_bytes(machine, routine)};
     for (guint i = 0; i < routine->locals->len; i++) usage->local_bytes += local_capacity(ROUTINE_LOCAL(routine, i));
     g_ptr_array_add(machine->usages, usage);
@@ -176,13 +177,13 @@ static Usage *usage_of(Machine *machine, const Routine *routine)
 static Frame *frame_new(Machine *machine, Usage *usage)
 {
     const Routine *routine = usage->routine;
-    Frame *frame = g_new(Frame, 1);
+    Frame *frame = ALLOCATE(machine, Frame, 1);
     *frame = (Frame){.routine = routine,
                      .usage = usage,
-                     .locals = usage->local_bytes ? g_new0(MemoryObject, routine->locals->len) : NULL,
-                     .shielded = g_new(uint64_t, routine->live_words),
+                     .locals = usage->local_bytes ? ALLOCATE(machine, MemoryObject, routine->locals->len) : NULL,
+                     .shielded = ALLOCATE(machine, uint64_t, routine->live_words),
                      .groups = g_array_new(FALSE, FALSE, sizeof(Group)),
-                     .after_barrier = g_new(uint64_t, routine->blocks->len / 64 + 1),
+                     .after_barrier = ALLOCATE(machine, uint64_t, routine->blocks->len / 64 + 1),
                      .reach_of = -1};
     make_values(machine, frame);
     for (guint i = 0; frame->locals && i < routine->locals->len; i++) {
@@ -195,25 +196,12 @@ static Frame *frame_new(Machine *machine, Usage *usage)
     return frame;
 }
 
-static void frame_free(Frame *frame)
+void usage_clear(Usage *usage)
 {
-    for (guint i = 0; frame->locals && i < frame->routine->locals->len; i++) memory_object_clear(&frame->locals[i]);
-    g_free(frame->locals);
-    g_free(frame->values);
-    g_aligned_free(frame->storage);
-    g_free(frame->shielded);
-    g_array_unref(frame->groups);
-    g_free(frame->after_barrier);
-    g_free(frame);
-}
-
-void usage_free(Usage *usage)
-{
-    for (guint i = 0; i < usage->spare_frames->len; i++) frame_free(usage->spare_frames->pdata[i]);
-    g_ptr_array_unref(usage->spare_frames);
-    g_free(usage->lanes);
-    g_free(usage->objects);
-    g_free(usage);
+    for (Frame *frame = usage->spare_frames; frame; frame = frame->next_spare) {
+        for (guint i = 0; frame->locals && i < usage->routine->locals->len; i++) memory_object_clear(&frame->locals[i]);
+        g_array_unref(frame->groups);
+    }
 }
 
 static void copy_parameter(const Machine *machine, MemoryObject *object, const uint8_t *argument)
@@ -280,8 +268,8 @@ Frame *frame_enter(Machine *machine, const Routine *routine, const Place *call)
     machine->local_bytes += usage->local_bytes;
     machine->frame_bytes += frame_bytes(machine, usage);
 
-    GPtrArray *spare = usage->spare_frames;
-    Frame *frame = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1) : frame_new(machine, usage);
+    Frame *frame = usage->spare_frames ?: frame_new(machine, usage);
+    usage->spare_frames = frame->next_spare;
     start_locals(machine, frame);
     for (guint reg = 1; reg < routine->registers->len; reg++)
         start_value(machine, frame, ROUTINE_REGISTER(routine, reg), &frame->values[reg]);
@@ -295,5 +283,6 @@ void frame_leave(Machine *machine, Frame *frame)
     machine->local_bytes -= frame->usage->local_bytes;
     machine->frame_bytes -= frame_bytes(machine, frame->usage);
     g_ptr_array_set_size(machine->locals, frame->first_window);
-    g_ptr_array_add(frame->usage->spare_frames, frame);
+    frame->next_spare = frame->usage->spare_frames;
+    frame->usage->spare_frames = frame;
 }

@@ -4,6 +4,23 @@
 // A launch that is heading for several times its budget gives up once it has used this share of it.
 enum { EARLY_SHARE = 8, HOPELESS_FACTOR = 4, PROGRESS_STEPS = 1 << 20 };
 
+// A small launch takes all that it needs from the stack, since a program may make a million of them.
+enum { STACK_ROOM = 32 << 10, VECTOR_BYTES = 64 };
+
+void *machine_allocate(Machine *machine, size_t size, bool zeroed)
+{
+    size = (size + VECTOR_BYTES - 1) / VECTOR_BYTES * VECTOR_BYTES;
+    void *start = machine->room;
+    if (size <= machine->room_left) {
+        machine->room += size;
+        machine->room_left -= size;
+    } else {
+        start = g_aligned_alloc(1, size, VECTOR_BYTES);
+        machine->allocated = g_slist_prepend(machine->allocated, start);
+    }
+    return zeroed ? memset(start, 0, size) : start;
+}
+
 void machine_stop(Machine *machine, LaunchEnd end, const Place *place, int lane, const char *text)
 {
     if (machine->end != LAUNCH_FINISHED && machine->end != LAUNCH_PARTIAL) return;
@@ -116,6 +133,7 @@ LaunchOutcome engine_launch(Engine *engine, Memory *memory, const Launch *launch
     int lanes = dim3_volume(launch->block);
     _Alignas(64) char result[MAX_LANES * 8];
     _Alignas(64) uint32_t offsets[MAX_LANES];
+    _Alignas(VECTOR_BYTES) char room[STACK_ROOM];
     Taint taints[MAX_LANES];
     Machine machine = {.engine = engine,
                        .memory = memory,
@@ -126,9 +144,11 @@ LaunchOutcome engine_launch(Engine *engine, Memory *memory, const Launch *launch
                        .lanes = lanes,
                        .padded = (lanes + CHUNK_LANES - 1) / CHUNK_LANES * CHUNK_LANES,
                        .all = mask_all(lanes),
-                       .usages = g_ptr_array_new_with_free_func((GDestroyNotify)usage_free),
+                       .usages = g_ptr_array_new_with_free_func((GDestroyNotify)usage_clear),
                        .shared = g_ptr_array_new(),
                        .locals = g_ptr_array_new(),
+                       .room = room,
+                       .room_left = sizeof room,
                        .result = result,
                        .offsets = offsets,
                        .taints = taints};
@@ -143,5 +163,6 @@ LaunchOutcome engine_launch(Engine *engine, Memory *memory, const Launch *launch
     g_ptr_array_unref(machine.usages);
     g_ptr_array_unref(machine.shared);
     g_ptr_array_unref(machine.locals);
+    g_slist_free_full(machine.allocated, g_aligned_free);
     return (LaunchOutcome){machine.end, machine.counts};
 }

@@ -40,16 +40,17 @@ typedef struct {
     const Routine *routine;
     uint64_t *lanes;        // for each basic block, summed over its runs
     MemoryObject **objects; // for each access, the latest; NULL for a local one
-    GPtrArray *spare_frames;
+    struct Frame *spare_frames;
     uint64_t register_bytes, local_bytes; // of a block, and of a thread
 } Usage;
 
 // One call of a routine.
-typedef struct {
+typedef struct Frame {
+    struct Frame *next_spare;
     const Routine *routine;
     Usage *usage;
     Value *values;
-    char *storage;
+
     MemoryObject *locals; // for each of the routine's; zeros where it was promoted
     int first_window;
 
@@ -109,6 +110,11 @@ typedef struct {
         uint8_t state;
     } last_origin;
 
+    // See machine_allocate().
+    char *room;
+    size_t room_left;
+    GSList *allocated;
+
     // Scratch lanes.
     char *result;
     uint32_t *offsets;
@@ -158,13 +164,15 @@ static inline void value_use_uniform(Value *value)
 }
 
 // launch.c
+// Memory that is aligned for vectors and lasts until the launch ends; zeroed if asked.
+void *machine_allocate(Machine *machine, size_t size, bool zeroed);
 void machine_stop(Machine *machine, LaunchEnd end, const Place *place, int lane, const char *text);
 
 // frame.c
 // Makes a routine's frame ready to run from its start. Returns NULL, having stopped the launch, if there is no room.
 Frame *frame_enter(Machine *machine, const Routine *routine, const Place *call);
 void frame_leave(Machine *machine, Frame *frame);
-void usage_free(Usage *usage);
+void usage_clear(Usage *usage);
 // The value of a fixed register that is the same for every lane and call.
 uint64_t frame_launch_value(Machine *machine, const Register *fixed);
 

@@ -168,6 +168,29 @@ static void fuse_index(Routine *routine, BasicBlock *block, Op *add)
                 .place = add->place};
 }
 
+// row * width + column
+static void fuse_product(BasicBlock *block, Op *add)
+{
+    static const PtxInstruction mad = {.opcode = PTX_MAD,
+                                       .type = PTX_S32,
+                                       .source_type = PTX_S32,
+                                       .mode = PTX_LO,
+                                       .source_count = 3,
+                                       .spelling = "mad.lo.s32"};
+    for (int side = 0; side < 2 && ptx_type_size(add->instruction->type) == 4; side++) {
+        const Op *product = maker_of(block, add, add->inputs[side]);
+        if (!product || product->lane_op != LANE_MUL_32 || ptx_type_size(product->instruction->type) != 4) continue;
+        Op fused = compute_op(&mad);
+        fused.result = add->result;
+        fused.inputs[0] = product->inputs[0];
+        fused.inputs[1] = product->inputs[1];
+        fused.inputs[2] = add->inputs[!side];
+        fused.place = add->place;
+        *add = fused;
+        return;
+    }
+}
+
 static void fuse_negation(BasicBlock *block, Op *branch)
 {
     const Op *negation = maker_of(block, branch, branch->inputs[0]);
@@ -200,6 +223,7 @@ void simplify_fuse(Routine *routine)
     FOR_EACH_BLOCK (block, routine) {
         FOR_EACH_OP (op, block) {
             if (op->lane_op == LANE_ADD_64) fuse_index(routine, block, op);
+            if (op->lane_op == LANE_ADD_32) fuse_product(block, op);
             if (op->kind == OP_BRANCH) fuse_negation(block, op);
         }
     }

@@ -27,8 +27,7 @@ static Reg with_width(Translator *translator, Reg reg, bool wide)
     return translator_value(translator, wide, (Op){.kind = OP_EXTRACT, .inputs = {reg}, .size = 4});
 }
 
-// For the operations that the decoder adds itself. `instruction` must outlive the routine.
-static Op compute_op(const PtxInstruction *instruction)
+Op compute_op(const PtxInstruction *instruction)
 {
     return (Op){.kind = OP_COMPUTE,
                 .instruction = instruction,

@@ -44,5 +44,7 @@ Reg translator_source(Translator *translator, const PtxOperand *operand, bool wi
 // Any instruction that does not transfer control.
 void translate_instruction(Translator *translator, const PtxInstruction *instruction);
 
+// An arithmetic operation, still without its registers. `instruction` must outlive the routine.
+Op compute_op(const PtxInstruction *instruction);
 // The operation that cvta.shared becomes, which simplify.c folds.
 uint64_t compute_shared_to_generic(const PtxInstruction *instruction, const uint64_t *inputs);
