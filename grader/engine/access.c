@@ -75,8 +75,12 @@ static inline void announce(Machine *machine, const Frame *frame, const Part *pa
     frame->usage->objects[op->access] = object;
 
     uint8_t mark = (op->kind != OP_STORE ? MARK_READ : 0) | (op->kind != OP_LOAD ? MARK_WRITTEN : 0);
-    for (int word = 0; object->marks && word * 4 < op->size; word++)
-        machine->code->mark(object->marks + word, machine->offsets, mark, part->mask, part->range);
+    for (int word = 0; object->marks && word * 4 < op->size; word++) {
+        if (input_lanes(frame, op, 0)->step)
+            machine->code->mark(object->marks + word, machine->offsets, mark, part->mask, part->range);
+        else
+            object->marks[machine->offsets[mask_first(part->mask)] / 4 + word] |= mark;
+    }
 }
 
 static void set_taint(Machine *machine, const Part *part, int lane, Taint taint)

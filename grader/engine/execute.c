@@ -166,10 +166,17 @@ const Op *execute_block(Machine *machine, Frame *frame, const BasicBlock *block)
     if (machine->trace) return execute_traced_block(machine, frame, op);
     Value *values = frame->values;
     const LaneFunction *functions = machine->code->ops;
+    const bool has_parked = frame->groups->len;
     for (; op->kind < OP_JUMP; op++) {
+        if (op_is_access(op)) {
+            access_execute(machine, frame, op);
+            if (machine->end != LAUNCH_FINISHED) return NULL;
+            continue;
+        }
         const Value *a = &values[op->inputs[0]], *b = &values[op->inputs[1]], *c = &values[op->inputs[2]];
-        if (G_UNLIKELY(!op->lane_op || (a->tainted | b->tainted | c->tainted) || is_shielded(frame, op->result))) {
-            (op_is_access(op) ? access_execute : execute_op)(machine, frame, op);
+        if (G_UNLIKELY(!op->lane_op || (a->tainted | b->tainted | c->tainted) ||
+                       (has_parked && is_shielded(frame, op->result)))) {
+            execute_op(machine, frame, op);
             if (machine->end != LAUNCH_FINISHED) return NULL;
             continue;
         }

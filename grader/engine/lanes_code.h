@@ -237,7 +237,7 @@ static void mark_words(uint8_t *marks, const uint32_t *offsets, uint8_t mark, co
         const U32 *at = offsets + chunk * CHUNK_LANES;
         uint8_t *first = marks + at[0] / 4;
         U32 bits = mask->chunks[chunk];
-        if (bits == 1 || (bits && has_stride(at, 0))) {
+        if (bits && has_stride(at, 0)) {
             *first |= mark;
         } else if (bits == UINT16_MAX && has_stride(at, 4)) {
             EACH_IN_CHUNK (i) first[i] |= mark;
