@@ -122,7 +122,7 @@ def wait_for(terminal: int, text: bytes) -> None:
 def time_one_save(build: Path, workspace: Path) -> float:
     run([build / "cugrade", "init", workspace], workspace.parent)
     terminal, own_end = pty.openpty()
-    command = [build / "cugrade", "learn"]
+    command = [str(build / "cugrade"), "learn"]
     with subprocess.Popen(command, cwd=workspace, stdin=own_end, stdout=own_end, stderr=own_end) as learn:
         try:
             wait_for(terminal, b"not-started")
