@@ -101,6 +101,13 @@ void result_free(Result *result)
     g_free(result);
 }
 
+void result_take_findings(Result *result, GPtrArray **findings)
+{
+    g_ptr_array_extend_and_steal(result->findings, *findings);
+    *findings = findings_new();
+    findings_sort(result->findings);
+}
+
 Status result_status(const Result *result)
 {
     if (result->errors_withheld || findings_have_error(result->findings)) return STATUS_FAILED;

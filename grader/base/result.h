@@ -100,6 +100,9 @@ Result *result_new(Submission *submission);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
 
+// Moves findings into the result, in their order of importance, and leaves `*findings` empty.
+void result_take_findings(Result *result, GPtrArray **findings);
+
 // Failed exactly when there is an error finding. An `unsupported` finding is a warning and, with no error beside it,
 // makes the result unsupported; in a lab it stands alone.
 Status result_status(const Result *result);

@@ -45,9 +45,7 @@ Result *check_submission(Submission *submission, const CheckOptions *options, GE
     g_autoptr(Program) program = compile_submission(submission, &compile_options, error);
     if (!program) return NULL;
     result->compiler = program->compiler;
-    g_ptr_array_extend_and_steal(result->findings, program->findings);
-    program->findings = findings_new();
-    findings_sort(result->findings);
+    result_take_findings(result, &program->findings);
     if (program->executable && !run_program(program, options, result, error)) return NULL;
 
     GpuInvocation invocation = {options->argv, options->input, submission->folder};

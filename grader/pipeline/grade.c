@@ -30,13 +30,6 @@ static Program *compile(const Lab *lab, const Submission *submission, const Grad
     return program;
 }
 
-static void take_findings(Result *result, Program *program)
-{
-    g_ptr_array_extend_and_steal(result->findings, program->findings);
-    program->findings = findings_new();
-    findings_sort(result->findings);
-}
-
 // What we cannot run gets neither a score nor blame. Returns whether this is such a submission.
 static bool settle_unsupported(Result *result)
 {
@@ -65,7 +58,7 @@ static bool grade_program(const Lab *lab, Program *program, const GradeOptions *
     AttemptOptions attempt_options = {.seed = options->seed, .jobs = options->jobs};
     g_autoptr(Attempt) attempt = attempt_new(lab, result->submission, program, &attempt_options, error);
     if (!attempt) return false;
-    take_findings(result, program);
+    result_take_findings(result, &program->findings);
     if (!diagnose_attempt(attempt, result, error)) return false;
     if (settle_unsupported(result)) return true;
     score_attempt(attempt, result);
@@ -87,7 +80,7 @@ Result *grade_submission(const Lab *lab, Submission *submission, const GradeOpti
     if (!program) return NULL;
     result->compiler = program->compiler;
     if (!program->executable) {
-        take_findings(result, program);
+        result_take_findings(result, &program->findings);
         if (!settle_unsupported(result)) score_nothing(lab, "it does not compile", result);
     } else if (!grade_program(lab, program, options, result, error)) {
         return NULL;
