@@ -37,7 +37,7 @@ static void note_includes(Build *build, int file)
         g_autofree char *name = code_included_name(source->text, &directive);
         build->uses_iostream |= name && strcmp(name, "iostream") == 0;
         if (build->library || !name) continue;
-        build->library = names_lacking_header(name);
+        build->library = names_lacking_header(build, name);
         build->library_at = code_location(mask, mask + directive.argument, file);
     }
 }

@@ -155,8 +155,8 @@ static bool explain_unsupported(const Build *build, const Message *message)
     g_autofree char *name = undeclared_name(build, message);
     g_autofree char *member =
         message_capture("^(?=.*cooperative_groups).*no member (?:named )?`(\\w+)`", message->text);
-    if (header && names_lacking_header(header))
-        add_unsupported(build, message->at, names_lacking_header(header), header);
+    if (header && names_lacking_header(build, header))
+        add_unsupported(build, message->at, names_lacking_header(build, header), header);
     else if (name && names_lacking_feature(name))
         add_unsupported(build, message->at, names_lacking_feature(name), name);
     else if (member && names_lacking_feature(member))

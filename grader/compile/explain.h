@@ -23,7 +23,7 @@ char *names_closest(const char *word, const char *text);
 const char *names_header_for(const char *word);
 // The feature that we lack and that this name, or this header, belongs to; otherwise NULL.
 const char *names_lacking_feature(const char *word);
-const char *names_lacking_header(const char *header);
+const char *names_lacking_header(const Build *build, const char *header);
 
 // source_rules.c
 // Returns false if there is nothing that a compiler could read.

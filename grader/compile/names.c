@@ -20,7 +20,7 @@ static const NameGroup LACKING_HEADERS[] = {
     {"npp*.h", "NPP"},
     {"nvml.h", "NVML"},
     {"nvrtc.h nvJitLink.h", "run-time compilation (NVRTC)"},
-    {"nvToolsExt*.h nvtx3/*", "NVTX"},
+    {"nvToolsExt*.h nvtx3/*", "this part of NVTX"},
     {"thrust/*", "Thrust"},
     {"cub/*", "CUB"},
     {"cuda/*", "libcu++"},
@@ -46,6 +46,7 @@ static const NameGroup LACKING_NAMES[] = {
     {"cusolver*", "cuSOLVER"},
     {"cudnn*", "cuDNN"},
     {"nvrtc*", "run-time compilation (NVRTC)"},
+    {"nvtx* NVTX_*", "this part of NVTX"},
     {"omp_*", "OpenMP beyond one thread"},
     {"__h*2* __half2* __h*_sat __h*_rn __*2half* h2sin h2cos h2exp h2log h2sqrt h2rsqrt h2rcp hsin hcos hrcp hfloor "
      "hceil hrint htrunc hexp2 hexp10 hlog2 hlog10",
@@ -63,8 +64,8 @@ static const NameGroup LACKING_NAMES[] = {
      "the driver API"},
     {"this_multi_grid this_cluster cluster_group __cluster_dims__ labeled_partition "
      "binary_partition memcpy_async "
-     "cudaLaunchCooperativeKernel*",
-     "cooperative groups beyond a block"},
+     "cudaLaunchCooperativeKernelMultiDevice",
+     "cooperative groups beyond a grid"},
     {"inclusive_scan* exclusive_scan* invoke_one* reduce_*_async match_all match_any dim_blocks block_index "
      "barrier_arrive barrier_wait block_tile_memory",
      "this part of cooperative groups"},
@@ -115,9 +116,12 @@ static const char *look_up(const NameGroup *groups, size_t count, const char *na
     return NULL;
 }
 
-const char *names_lacking_header(const char *header)
+const char *names_lacking_header(const Build *build, const char *header)
 {
-    return look_up(LACKING_HEADERS, G_N_ELEMENTS(LACKING_HEADERS), header);
+    const char *library = look_up(LACKING_HEADERS, G_N_ELEMENTS(LACKING_HEADERS), header);
+    if (!library || strstr(header, "..")) return library;
+    g_autofree char *ours = g_build_filename(build->toolchain->include, "extras", header, NULL);
+    return g_file_test(ours, G_FILE_TEST_IS_REGULAR) ? NULL : library;
 }
 
 const char *names_lacking_feature(const char *word)

@@ -184,7 +184,8 @@ static char *restate_include(const Copy *copy, char *spelling)
     // The answer is the same whether or not such a file exists, or a toolkit has put its headers where clang looks.
     bool leads_outside =
         g_path_is_absolute(spelling) || strstr(spelling, "..") || g_str_has_prefix(spelling, "cugrade");
-    if (leads_outside || (copy->build->toolchain->kind == COMPILER_CLANG && names_lacking_header(spelling)))
+    if (leads_outside ||
+        (copy->build->toolchain->kind == COMPILER_CLANG && names_lacking_header(copy->build, spelling)))
         return g_strdup_printf("#include <" OUTSIDE_FOLDER "%s>", g_strdelimit(spelling, ">", '_'));
     return NULL;
 }

@@ -106,6 +106,14 @@ CUGRADE_OVERLOAD cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, 
     return plain((const void *)kernel, grid, block, arguments, shared, stream);
 }
 
+template <class T>
+CUGRADE_OVERLOAD cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                                         size_t shared = 0, cudaStream_t stream = 0)
+{
+    cudaError_t (*plain)(const void *, dim3, dim3, void **, size_t, cudaStream_t) = cudaLaunchCooperativeKernel;
+    return plain((const void *)kernel, grid, block, arguments, shared, stream);
+}
+
 template <class T> CUGRADE_OVERLOAD cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel)
 {
     return cudaFuncGetAttributes(attributes, (const void *)kernel);
