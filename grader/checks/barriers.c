@@ -14,4 +14,16 @@ static void absence(Observer *self, const Moment *now, const Absence *absent)
     check_report(self, &evidence);
 }
 
-const CheckKind barrier_check = {.state_size = sizeof(Check), .observer.absence = absence};
+static void block_absence(Observer *self, const Moment *now, const Place *place, uint64_t absent, uint64_t present)
+{
+    Evidence evidence = check_evidence(EVIDENCE_GRID_SYNC_SKIPPED, now, place, 0, ACCESS_READ);
+    evidence.other.block = dim3_position(now->launch->grid, absent);
+    evidence.amount = present;
+    evidence.limit = dim3_volume(now->launch->grid);
+    check_report(self, &evidence);
+}
+
+const CheckKind barrier_check = {
+    .state_size = sizeof(Check),
+    .observer = {.absence = absence, .block_absence = block_absence},
+};

@@ -8,6 +8,7 @@ static void stopped(Observer *self, const Moment *now, const Stop *stop)
                                          [LAUNCH_TRAPPED] = EVIDENCE_TRAP,
                                          [LAUNCH_ASSERTED] = EVIDENCE_ASSERT,
                                          [LAUNCH_STACK_OVERFLOW] = EVIDENCE_STACK_OVERFLOW,
+                                         [LAUNCH_UNCOOPERATIVE] = EVIDENCE_UNCOOPERATIVE,
                                          [LAUNCH_UNSUPPORTED] = EVIDENCE_UNSUPPORTED};
     const Launch *launch = now->launch;
     Place kernel = {.at = launch->kernel->at, .caller = launch->kernel->at};

@@ -15,6 +15,8 @@ typedef enum {
     EVIDENCE_BARRIER_SKIPPED,   // `site` waits; `other` went round it, or waits at other.at; `amount` threads came
     EVIDENCE_WARP_SYNC_SKIPPED, // the same for __syncwarp, a shuffle or a vote whose mask names `other`
     EVIDENCE_MASK_WITHOUT_SELF, // `site` takes part in one of those, although its own mask leaves it out
+    EVIDENCE_GRID_SYNC_SKIPPED, // `amount` of `limit` blocks wait at the grid's barrier; other.block had finished
+    EVIDENCE_UNCOOPERATIVE,     // `site` came to the grid's barrier in an ordinary launch
     EVIDENCE_EARLY_RETURN,      // `site` waits at a barrier; `other` had returned at other.at; harmless in itself
     EVIDENCE_UNDEFINED_ADDRESS, // `origin` says where the value came from
     EVIDENCE_UNDEFINED_BRANCH,

@@ -302,7 +302,7 @@ static void check_lanes(const Visit *visit, Stamp base)
 static void access_memory(Observer *self, const Moment *now, const Access *access)
 {
     bool shared = access->object->info.space == PTX_SHARED;
-    uint64_t oldest = shared ? now->barrier_clock : now->launch_clock;
+    uint64_t oldest = shared ? now->barrier_clock : now->grid_clock;
     const History *known = access->object->history;
     if (access->kind == ACCESS_READ && access->settled && (!known || known->written_at < oldest)) return;
 

@@ -169,6 +169,14 @@ static bool check_shared(Device *device, const Kernel *kernel, uint64_t dynamic)
     return false;
 }
 
+static bool check_residence(Device *device, const LaunchRecord *record)
+{
+    uint64_t blocks = dim3_volume(record->grid), limit = engine_resident_blocks(record->block);
+    if (!record->is_cooperative || blocks <= limit) return true;
+    device_report(device, (Evidence){.kind = EVIDENCE_LAUNCH_RESIDENCE, .amount = blocks, .limit = limit});
+    return false;
+}
+
 // An allocation takes the name of the first parameter that points into it. A kernel may be given the host's address of
 // registered memory, which becomes the device's.
 static KernelArgument take_argument(Device *device, const PtxSymbol *symbol, uint8_t *bytes)
@@ -203,6 +211,7 @@ static LaunchRecord *record_launch(Device *device, const Kernel *kernel, const v
         .grid = {grid[0], grid[1], grid[2]},
         .block = {block[0], block[1], block[2]},
         .dynamic_shared = MIN(device->request.as.launch.shared, UINT32_MAX),
+        .is_cooperative = device->request.as.launch.is_cooperative,
         .arguments = g_array_sized_new(FALSE, FALSE, sizeof(KernelArgument), kernel->function->parameter_count),
     };
     uint8_t *next = device->payload;
@@ -302,6 +311,7 @@ static LaunchOutcome execute(Device *device, const LaunchRecord *record, const v
         .grid = record->grid,
         .block = record->block,
         .dynamic_shared = record->dynamic_shared,
+        .is_cooperative = record->is_cooperative,
         .arguments = arguments,
         .budget = device->limits.launch,
         .output = device->unprinted,
@@ -358,6 +368,7 @@ static void apply_end(Device *device, LaunchEnd end)
     case LAUNCH_ILLEGAL_ADDRESS:
     case LAUNCH_STACK_OVERFLOW: device->kernel_error = cudaErrorIllegalAddress; break;
     case LAUNCH_MISALIGNED: device->kernel_error = cudaErrorMisalignedAddress; break;
+    case LAUNCH_UNCOOPERATIVE:
     case LAUNCH_TRAPPED: device->kernel_error = cudaErrorLaunchFailure; break;
     case LAUNCH_ASSERTED: device->kernel_error = cudaErrorAssert; break;
     case LAUNCH_PARTIAL:
@@ -400,6 +411,7 @@ cudaError_t serve_launch(Device *device)
     is_valid &= check_shared(device, kernel, device->request.as.launch.shared);
     if (device->sticky_error) return device->sticky_error;
     if (!is_valid) return cudaErrorInvalidValue;
+    if (!check_residence(device, record)) return cudaErrorCooperativeLaunchTooLarge;
     Work work;
     if (!stream_enqueue(device, device->request.as.launch.stream, &work))
         return device_invalid(device, cudaErrorInvalidResourceHandle);

@@ -88,6 +88,7 @@ typedef struct {
     const PtxFunction *kernel;
     Dim3 grid, block;
     uint32_t dynamic_shared;
+    bool is_cooperative;
     GArray *arguments; // KernelArgument
     bool ran;          // false if it was refused
     LaunchOutcome outcome;

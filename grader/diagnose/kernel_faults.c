@@ -70,6 +70,40 @@ static void explain_wrong_mask(const Subject *subject, const Evidence *evidence)
                  "the mask must name exactly the threads of the warp that make the call: one bit for each lane");
 }
 
+static void explain_skipped_grid_barrier(const Subject *subject, const Evidence *evidence)
+{
+    Excerpt barrier = excerpt_statement(subject, evidence->site.at);
+    Finding *finding = add_error(subject, FINDING_BARRIER_DIVERGENCE, barrier,
+                                 "only some blocks reach this barrier of the whole grid");
+    add_label(finding, barrier, "%s of the %s blocks wait here", say_number(subject, evidence->amount),
+              say_number(subject, evidence->limit));
+    finding_note(finding, "%s never comes, nor does the rest of its block, so a GPU waits for ever",
+                 say_side(subject, evidence, &evidence->other));
+    finding_help(finding, "keep the work inside the condition, and put the barrier where every block passes");
+}
+
+static void explain_uncooperative(const Subject *subject, const Evidence *evidence)
+{
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    Excerpt where = excerpt_call(subject, launch ? subject_call(subject, launch->call) : NULL, 0);
+    Finding *finding = add_error(subject, FINDING_LAUNCH_INVALID, where,
+                                 "the kernel synchronises its whole grid, which an ordinary launch does not allow");
+    add_label(finding, where, "an ordinary launch");
+    add_label(finding, excerpt_statement(subject, evidence->site.at), "the kernel is stopped here");
+    finding_help(finding, "launch it with `cudaLaunchCooperativeKernel`, or split it into two kernels at the barrier");
+}
+
+static void explain_oversized_grid(const Subject *subject, const Evidence *evidence)
+{
+    Excerpt where = excerpt_call(subject, subject_call(subject, evidence->call), 0);
+    Finding *finding = add_error(subject, FINDING_LAUNCH_INVALID, where,
+                                 "all %s blocks of a cooperative launch must run at once, and no GPU has room for them",
+                                 say_number(subject, evidence->amount));
+    add_label(finding, where, "this launch is refused");
+    finding_help(finding, "size the grid with `cudaOccupancyMaxActiveBlocksPerMultiprocessor` and the number of "
+                          "multiprocessors, and let each thread loop over its share");
+}
+
 static Excerpt excerpt_early_return(const Subject *subject, const Evidence *evidence)
 {
     const Code *code = subject_code(subject, evidence->site.caller);
@@ -162,6 +196,9 @@ void explain_kernel_faults(const Subject *subject)
         case EVIDENCE_BARRIER_SKIPPED:
         case EVIDENCE_WARP_SYNC_SKIPPED: explain_skipped_barrier(subject, evidence); break;
         case EVIDENCE_MASK_WITHOUT_SELF: explain_wrong_mask(subject, evidence); break;
+        case EVIDENCE_GRID_SYNC_SKIPPED: explain_skipped_grid_barrier(subject, evidence); break;
+        case EVIDENCE_UNCOOPERATIVE: explain_uncooperative(subject, evidence); break;
+        case EVIDENCE_LAUNCH_RESIDENCE: explain_oversized_grid(subject, evidence); break;
         case EVIDENCE_EARLY_RETURN:
             if (reads_unset_shared(subject->run, evidence->launch) && !FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE))
                 explain_early_return(subject, evidence, SEVERITY_ERROR);

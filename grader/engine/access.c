@@ -355,11 +355,24 @@ static void access_any(Machine *machine, Frame *frame, const Op *op)
     execute_assign(machine, frame, op->result, false, tainted ? machine->taints : NULL);
 }
 
+// Only another block can change a flag in global memory.
+static void count_poll(Machine *machine, const Frame *frame, const Op *op)
+{
+    const MemoryObject *object = frame->usage->objects[op->access];
+    if (!object || object->info.space != PTX_GLOBAL || dim3_volume(machine->launch->grid) == 1) return;
+    BlockState *block = &machine->block;
+    Poll poll = {op, lanes_get(&frame->values[op->result].lanes, mask_first(&frame->mask)), frame->lane_count,
+                 machine_stored_bytes(machine)};
+    block->same_polls = memcmp(&poll, &block->last_poll, sizeof poll) == 0 ? block->same_polls + 1 : 0;
+    block->last_poll = poll;
+}
+
 void access_execute(Machine *machine, Frame *frame, const Op *op)
 {
     access_any(machine, frame, op);
     if (!op->may_signal || !op->result) return;
     frame->polled = true;
+    count_poll(machine, frame, op);
     machine->now.clock++;
     ANNOUNCE(machine, acquire, &frame->mask);
 }

@@ -50,6 +50,7 @@ typedef enum {
 
     // Threads wait for one another at these, so each begins a basic block. A warp's member mask is inputs[3].
     OP_BARRIER,
+    OP_GRID_BARRIER, // always follows an OP_BARRIER
     OP_WARP_SYNC,
     OP_SHUFFLE,
     OP_VOTE,
@@ -57,6 +58,7 @@ typedef enum {
 
     OP_ACTIVE_MASK,
     OP_CLOCK,
+    OP_IS_COOPERATIVE,
     OP_ARGUMENT, // inputs[0] is the address of argument `offset` of the next call; the result's comes first
     OP_CALL,     // of the function whose address is inputs[0]; `size` arguments
     OP_PRINT,

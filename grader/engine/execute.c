@@ -137,8 +137,9 @@ static void execute_op(Machine *machine, Frame *frame, const Op *op)
     case OP_LOAD ... OP_ATOMIC: access_execute(machine, frame, op); break;
     case OP_BARRIER ... OP_ACTIVE_MASK: warp_execute(machine, frame, op); break;
     case OP_CLOCK:
-        execute_assign_uniform(machine, frame, op->result, machine->block_span * TICKS_PER_INSTRUCTION);
+        execute_assign_uniform(machine, frame, op->result, machine->block.span * TICKS_PER_INSTRUCTION);
         break;
+    case OP_IS_COOPERATIVE: execute_assign_uniform(machine, frame, op->result, machine->launch->is_cooperative); break;
     case OP_ARGUMENT: machine->arguments[op->offset] = input_get(frame, op, 0, mask_first(&frame->mask)); break;
     case OP_CALL: call(machine, frame, op); break;
     case OP_TRAP: machine_stop(machine, LAUNCH_TRAPPED, &op->place, mask_first(&frame->mask), NULL); break;

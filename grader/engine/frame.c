@@ -2,7 +2,7 @@
 #include "engine/addresses.h"
 #include "engine/machine.h"
 
-// A GPU gives a thread at most 512 KiB; the second limit is for a whole block's frames, registers included.
+// A GPU gives a thread at most 512 KiB; the second limit is for all frames in use, registers included.
 enum {
     THREAD_LOCAL_LIMIT = 512 << 10,
     BLOCK_FRAME_LIMIT = 512 << 20,
@@ -216,15 +216,32 @@ static void copy_parameter(const Machine *machine, MemoryObject *object, const u
     }
 }
 
+void frame_take_up(Machine *machine, Frame *frame)
+{
+    machine->depth++;
+    machine->local_bytes += frame->usage->local_bytes;
+    frame->first_window = machine->locals->len;
+    for (guint i = 0; frame->locals && i < frame->routine->locals->len; i++) {
+        const Local *local = ROUTINE_LOCAL(frame->routine, i);
+        if (local->promoted) continue;
+        frame->locals[i].info.address = private_address(LOCAL_START, machine->locals->len) + local->skew;
+        g_ptr_array_add(machine->locals, &frame->locals[i]);
+    }
+}
+
+void frame_set_aside(Machine *machine, const Frame *frame)
+{
+    machine->depth--;
+    machine->local_bytes -= frame->usage->local_bytes;
+    g_ptr_array_set_size(machine->locals, frame->first_window);
+}
+
 static void start_locals(Machine *machine, Frame *frame)
 {
-    frame->first_window = machine->locals->len;
     for (guint i = 0; frame->locals && i < frame->routine->locals->len; i++) {
         const Local *local = ROUTINE_LOCAL(frame->routine, i);
         MemoryObject *object = &frame->locals[i];
         if (local->promoted) continue;
-        object->info.address = private_address(LOCAL_START, machine->locals->len) + local->skew;
-        g_ptr_array_add(machine->locals, object);
         memory_forget(object, 0, object->capacity);
         if (local->parameter >= 0) copy_parameter(machine, object, machine->launch->arguments[local->parameter]);
     }
@@ -261,15 +278,14 @@ Frame *frame_enter(Machine *machine, const Routine *routine, const Place *call)
     }
     if (machine->frame_bytes + frame_bytes(machine, usage) > BLOCK_FRAME_LIMIT ||
         (usage->local_bytes && machine->locals->len + routine->locals->len > LOCAL_WINDOW_LIMIT)) {
-        machine_stop(machine, LAUNCH_UNSUPPORTED, call, 0, "this much local memory in one block");
+        machine_stop(machine, LAUNCH_UNSUPPORTED, call, 0, "this much local memory at once");
         return NULL;
     }
-    machine->depth++;
-    machine->local_bytes += usage->local_bytes;
     machine->frame_bytes += frame_bytes(machine, usage);
 
     Frame *frame = usage->spare_frames ?: frame_new(machine, usage);
     usage->spare_frames = frame->next_spare;
+    frame_take_up(machine, frame);
     start_locals(machine, frame);
     for (guint reg = 1; reg < routine->registers->len; reg++)
         start_value(machine, frame, ROUTINE_REGISTER(routine, reg), &frame->values[reg]);
@@ -279,10 +295,8 @@ Frame *frame_enter(Machine *machine, const Routine *routine, const Place *call)
 
 void frame_leave(Machine *machine, Frame *frame)
 {
-    machine->depth--;
-    machine->local_bytes -= frame->usage->local_bytes;
+    frame_set_aside(machine, frame);
     machine->frame_bytes -= frame_bytes(machine, frame->usage);
-    g_ptr_array_set_size(machine->locals, frame->first_window);
     frame->next_spare = frame->usage->spare_frames;
     frame->usage->spare_frames = frame;
 }

@@ -26,6 +26,7 @@ typedef struct {
     const PtxFunction *kernel;
     Dim3 grid, block; // within the device's limits, which the caller checks
     uint32_t dynamic_shared;
+    bool is_cooperative;          // its blocks, at most engine_resident_blocks(), may meet at the grid's barrier
     const void *const *arguments; // one for each parameter, of its symbol's size
     LaunchBudget budget;
     GString *output; // printf appends to it until it is `output_limit` long
@@ -44,6 +45,7 @@ typedef enum {
     LAUNCH_TRAPPED,
     LAUNCH_ASSERTED,
     LAUNCH_STACK_OVERFLOW,
+    LAUNCH_UNCOOPERATIVE, // came to the grid's barrier without being cooperative
     LAUNCH_UNSUPPORTED,
 } LaunchEnd;
 
@@ -65,5 +67,7 @@ typedef struct {
 // `observers` ends with NULL.
 LaunchOutcome engine_launch(Engine *engine, Memory *memory, const Launch *launch, Observer *const *observers);
 
+// How many blocks of this size can have started and not finished.
+uint64_t engine_resident_blocks(Dim3 block);
 // The bytes of __shared__ arrays that a kernel and its callees declare.
 uint64_t engine_static_shared(Engine *engine, const PtxModule *module, const PtxFunction *kernel);

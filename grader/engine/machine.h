@@ -1,8 +1,8 @@
 // The state of a running launch, shared by the files that run it.
 //
-// launch.c runs the blocks in order. schedule.c picks which of a block's lanes run next, and execute.c runs one
-// operation for them, with access.c for memory, warp.c for lanes that exchange values, services.c for printf and the
-// like, undefined.c for values that were never set, and tracer.c for the trace. counts.c sums up at the end.
+// grid.c picks the block that runs next, and schedule.c which of its lanes. execute.c runs one operation for them, with
+// access.c for memory, warp.c for lanes that exchange values, services.c for printf and the like, undefined.c for
+// values that were never set, and tracer.c for the trace. launch.c sets all this up, and counts.c sums up at the end.
 #pragma once
 
 #include "engine/code.h"
@@ -26,7 +26,7 @@ typedef struct {
     TraceId *nodes; // only while tracing
 } Value;
 
-typedef enum { GROUP_READY, GROUP_YIELDED, GROUP_WAITING, GROUP_RELEASED } GroupState;
+typedef enum { GROUP_READY, GROUP_YIELDED, GROUP_WAITING, GROUP_AT_GRID_BARRIER, GROUP_RELEASED } GroupState;
 
 // Lanes that are parked at the start of one basic block.
 typedef struct {
@@ -73,6 +73,28 @@ typedef struct Frame {
     const Place *passed_at;
 } Frame;
 
+// What a block needs of the others before it can go on.
+typedef enum { WAIT_NONE, WAIT_GRID_BARRIER, WAIT_POLLING } BlockWait;
+
+// What a look at a flag found. A block that finds the same again and again is waiting for another to change it.
+typedef struct {
+    const Op *op;
+    uint64_t value, lane_count, stored_bytes;
+} Poll;
+
+typedef struct {
+    uint64_t steps, span;
+    const Place *returned_at; // of its first thread to return, or NULL
+    int returned_lane;
+    bool barrier_skipped; // that threads have returned is then no news
+
+    Poll last_poll;
+    int same_polls;
+    BlockWait wait;
+    const Place *waits_at;
+    int waiting_lane;
+} BlockState;
+
 enum { ARGUMENT_LIMIT = 256, CALL_DEPTH_LIMIT = 256 };
 
 typedef struct {
@@ -86,14 +108,11 @@ typedef struct {
     Moment now;
     LaunchEnd end;
     LaunchCounts counts;
-    uint64_t block_steps, block_span;
+    BlockState block;
 
     int lanes;  // threads in a block
     int padded; // the same, in whole chunks
     LaneMask all;
-    const Place *returned_at; // of the block's first thread to return, or NULL
-    int returned_lane;
-    bool barrier_skipped; // in this block; that threads have returned is then no news
 
     GPtrArray *usages; // Usage *
     GPtrArray *shared; // MemoryObject *: those that this launch uses
@@ -125,6 +144,11 @@ typedef struct {
 #define ANNOUNCE(machine, event, ...)                                             \
     for (Observer *const *observer = (machine)->observers; *observer; observer++) \
         if ((*observer)->event) (*observer)->event(*observer, &(machine)->now, ##__VA_ARGS__)
+
+static inline uint64_t machine_stored_bytes(const Machine *machine)
+{
+    return machine->counts.global_store_bytes + machine->counts.shared_store_bytes;
+}
 
 static inline const Lanes *input_lanes(const Frame *frame, const Op *op, int input)
 {
@@ -168,16 +192,24 @@ static inline void value_use_uniform(Value *value)
 void *machine_allocate(Machine *machine, size_t size, bool zeroed);
 void machine_stop(Machine *machine, LaunchEnd end, const Place *place, int lane, const char *text);
 
+// grid.c
+void grid_run(Machine *machine, const Routine *kernel);
+
 // frame.c
 // Makes a routine's frame ready to run from its start. Returns NULL, having stopped the launch, if there is no room.
 Frame *frame_enter(Machine *machine, const Routine *routine, const Place *call);
 void frame_leave(Machine *machine, Frame *frame);
+// A kernel's frame makes way for another block's, and comes back.
+void frame_set_aside(Machine *machine, const Frame *frame);
+void frame_take_up(Machine *machine, Frame *frame);
 void usage_clear(Usage *usage);
 // The value of a fixed register that is the same for every lane and call.
 uint64_t frame_launch_value(Machine *machine, const Register *fixed);
 
 // schedule.c
+// Both run lanes until they have returned, the launch has ended, or Machine.block.wait is set.
 void schedule_run(Machine *machine, Frame *frame, const LaneMask *mask);
+void schedule_resume(Machine *machine, Frame *frame);
 
 // execute.c
 // Runs a basic block up to its last operation, which it returns; or returns NULL if the launch has ended.

@@ -47,7 +47,18 @@ void memory_object_clear(MemoryObject *object)
     object->undefined_bytes = 0;
 }
 
-static void free_object(void *object)
+MemoryObject *memory_object_copy(const MemoryObject *object)
+{
+    MemoryObject *copy = g_new(MemoryObject, 1);
+    *copy = (MemoryObject){.info = object->info,
+                           .bytes = g_memdup2(object->bytes, object->capacity),
+                           .capacity = object->capacity,
+                           .states = g_memdup2(object->states, object->capacity),
+                           .undefined_bytes = object->undefined_bytes};
+    return copy;
+}
+
+void memory_object_free(MemoryObject *object)
 {
     memory_object_clear(object);
     g_free(object);
@@ -56,7 +67,7 @@ static void free_object(void *object)
 Memory *memory_new(void)
 {
     Memory *memory = g_new0(Memory, 1);
-    memory->objects = g_ptr_array_new_with_free_func(free_object);
+    memory->objects = g_ptr_array_new_with_free_func((GDestroyNotify)memory_object_free);
     memory->windows[WIDE] = g_ptr_array_new();
     memory->windows[NARROW] = g_ptr_array_new();
     memory->shared = g_ptr_array_new();

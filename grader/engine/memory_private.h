@@ -23,6 +23,9 @@ struct Memory {
 void memory_object_init(Memory *memory, MemoryObject *object, PtxSpace space, uint64_t address, uint64_t size,
                         uint64_t capacity);
 void memory_object_clear(MemoryObject *object);
+// Its contents, outside any Memory.
+MemoryObject *memory_object_copy(const MemoryObject *object);
+void memory_object_free(MemoryObject *object);
 // Makes sure that `states` exists.
 void memory_need_states(MemoryObject *object);
 

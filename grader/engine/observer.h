@@ -20,6 +20,7 @@ typedef struct {
     Location last_barrier;
     // Logical time. It rises through the whole run, at every start of a block and every synchronisation.
     uint64_t clock, launch_clock, block_clock, barrier_clock;
+    uint64_t grid_clock; // of the launch's start, or of the latest barrier of the whole grid
 } Moment;
 
 // An access to shared, global or constant memory that is about to happen.
@@ -75,6 +76,7 @@ typedef struct {
 } Stop;
 
 struct Observer {
+    // Also when a block goes on after waiting for others.
     void (*block_started)(Observer *self, const Moment *now);
     void (*access)(Observer *self, const Moment *now, const Access *access);
     void (*refused_access)(Observer *self, const Moment *now, const RefusedAccess *access);
@@ -84,6 +86,8 @@ struct Observer {
     // These lanes took a lock or read a flag, and may rely on what was written before it was released or set.
     void (*acquire)(Observer *self, const Moment *now, const LaneMask *mask);
     void (*absence)(Observer *self, const Moment *now, const Absence *absence);
+    // Only `present` blocks came to the grid's barrier, since others, such as `absent`, had finished.
+    void (*block_absence)(Observer *self, const Moment *now, const Place *place, uint64_t absent, uint64_t present);
     // Only for a condition that was computed lane by lane.
     void (*branch)(Observer *self, const Moment *now, const Place *place, const LaneMask *mask, const LaneMask *taken);
     void (*undefined_use)(Observer *self, const Moment *now, const Place *place, UndefinedUse use, const LaneMask *mask,

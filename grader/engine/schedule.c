@@ -4,6 +4,8 @@
 
 // A loop lets parked lanes go first after this many laps, or it could wait for them for ever.
 enum { POLLING_LAPS = 2, PLAIN_LAPS = 1 << 14, NO_BLOCK = INT32_MAX };
+// A block lets other blocks go first after finding a flag unchanged this often.
+enum { PATIENT_POLLS = 256 };
 
 #define GROUP(frame, index) (&g_array_index((frame)->groups, Group, index))
 #define FOR_EACH_GROUP(group, frame)                    \
@@ -61,9 +63,9 @@ static void park(Frame *frame, const LaneMask *mask, int block, GroupState state
 
 static void retire(Machine *machine, const LaneMask *mask, const Place *place)
 {
-    if (machine->depth > 1 || machine->returned_at) return;
-    machine->returned_at = place;
-    machine->returned_lane = mask_first(mask);
+    if (machine->depth > 1 || machine->block.returned_at) return;
+    machine->block.returned_at = place;
+    machine->block.returned_lane = mask_first(mask);
 }
 
 static Group *earliest(const Frame *frame, bool (*qualifies)(const Frame *, const Group *))
@@ -93,7 +95,7 @@ static void announce_absence(Machine *machine, const Frame *frame, AbsenceKind k
                        mask_first(&present->mask),
                        mask_first(absent),
                        mask_count(&present->mask)};
-    machine->barrier_skipped = true;
+    machine->block.barrier_skipped = true;
     ANNOUNCE(machine, absence, &absence);
 }
 
@@ -120,10 +122,10 @@ static void release_warp(Machine *machine, Frame *frame, Group *waiting)
 static void pass_barrier(Machine *machine, Frame *frame, const Group *present)
 {
     const Place *place = &first_op(frame, present->block)->place;
-    if (machine->returned_at && !machine->barrier_skipped)
+    if (machine->block.returned_at && !machine->block.barrier_skipped)
         ANNOUNCE(machine, absence,
-                 &(Absence){ABSENCE_RETURNED, place, machine->returned_at, mask_first(&present->mask),
-                            machine->returned_lane, mask_count(&present->mask)});
+                 &(Absence){ABSENCE_RETURNED, place, machine->block.returned_at, mask_first(&present->mask),
+                            machine->block.returned_lane, mask_count(&present->mask)});
     Moment *now = &machine->now;
     now->barrier_clock = ++now->clock;
     now->barriers_passed++;
@@ -149,6 +151,18 @@ static void release_barrier(Machine *machine, Frame *frame, Group *first)
     frame->passed_at = NULL;
 }
 
+static bool waits_for_grid(G_GNUC_UNUSED const Frame *frame, const Group *group)
+{
+    return group->state == GROUP_AT_GRID_BARRIER;
+}
+
+static void wait_for_blocks(Machine *machine, BlockWait wait, const Place *place, const LaneMask *mask)
+{
+    machine->block.wait = wait;
+    machine->block.waits_at = place;
+    machine->block.waiting_lane = mask_first(mask);
+}
+
 static void wake_someone(Machine *machine, Frame *frame)
 {
     bool woken = false;
@@ -161,11 +175,14 @@ static void wake_someone(Machine *machine, Frame *frame)
     Group *waiting = earliest(frame, waits_for_warp);
     if (waiting)
         release_warp(machine, frame, waiting);
-    else
-        release_barrier(machine, frame, earliest(frame, waits_at_barrier));
+    else if ((waiting = earliest(frame, waits_at_barrier)))
+        release_barrier(machine, frame, waiting);
+    else if ((waiting = earliest(frame, waits_for_grid)))
+        wait_for_blocks(machine, WAIT_GRID_BARRIER, &first_op(frame, waiting->block)->place, &waiting->mask);
 }
 
-// Makes a parked group the running one. Returns its block, or NO_BLOCK if every lane has returned.
+// Makes a parked group the running one. Returns its block, or NO_BLOCK if every lane has returned or waits for
+// other blocks.
 static int resume(Machine *machine, Frame *frame)
 {
     if (!frame->groups->len) return NO_BLOCK;
@@ -174,6 +191,7 @@ static int resume(Machine *machine, Frame *frame)
         wake_someone(machine, frame);
         next = earliest(frame, can_run);
     }
+    if (!next) return NO_BLOCK;
     int block = next->block;
     frame->released = next->state == GROUP_RELEASED;
     run_lanes(frame, &next->mask);
@@ -203,6 +221,14 @@ static bool must_wait(Machine *machine, Frame *frame, int block)
         else
             pass_barrier(machine, frame, &(Group){frame->mask, block, GROUP_READY});
         return frame->groups->len;
+    }
+    if (op->kind == OP_GRID_BARRIER) {
+        if (!machine->launch->is_cooperative)
+            machine_stop(machine, LAUNCH_UNCOOPERATIVE, &op->place, mask_first(&frame->mask), NULL);
+        else if (machine->depth > 1)
+            machine_stop(machine, LAUNCH_UNSUPPORTED, &op->place, mask_first(&frame->mask),
+                         "grid.sync() in a recursive or indirect call");
+        return true;
     }
     if (!frame->groups->len) return false;
     LaneMask members = warp_members(frame, op, &frame->mask);
@@ -249,8 +275,8 @@ static int branch(Machine *machine, Frame *frame, const Op *op)
 
 static void count_step(Machine *machine, const Frame *frame, const Place *place)
 {
-    machine->block_steps += frame->range.end - frame->range.first;
-    if (machine->block_steps > machine->launch->budget.block_steps)
+    machine->block.steps += frame->range.end - frame->range.first;
+    if (machine->block.steps > machine->launch->budget.block_steps)
         machine_stop(machine, LAUNCH_ENDLESS, place, mask_first(&frame->mask), NULL);
 }
 
@@ -273,11 +299,37 @@ static int go_on(Machine *machine, Frame *frame, int block, const Op *end)
     GroupState state = GROUP_READY;
     if (next <= block) {
         count_step(machine, frame, &end->place);
+        if (machine->block.same_polls > PATIENT_POLLS && machine->depth == 1) {
+            park(frame, &frame->mask, next, GROUP_YIELDED);
+            wait_for_blocks(machine, WAIT_POLLING, &end->place, &frame->mask);
+            return NO_BLOCK;
+        }
         if (should_yield(frame)) state = GROUP_YIELDED;
     }
     if (next < frame->first_ready && state == GROUP_READY) return next;
     park(frame, &frame->mask, next, state);
     return resume(machine, frame);
+}
+
+static void run_from(Machine *machine, Frame *frame, int index)
+{
+    while (index != NO_BLOCK && machine->end == LAUNCH_FINISHED) {
+        const BasicBlock *block = ROUTINE_BLOCK(frame->routine, index);
+        if (op_waits(BLOCK_OP(block, 0)) && !frame->released && must_wait(machine, frame, index)) {
+            park(frame, &frame->mask, index,
+                 BLOCK_OP(block, 0)->kind == OP_GRID_BARRIER ? GROUP_AT_GRID_BARRIER : GROUP_WAITING);
+            index = resume(machine, frame);
+            continue;
+        }
+        frame->released = false;
+        if (frame->barrier_block >= 0) note_passing(frame, index);
+        frame->usage->lanes[index] += frame->lane_count;
+        machine->block.span += block->ops->len;
+        const Op *end = execute_block(machine, frame, block);
+        if (!end) return;
+        if (machine->trace && end->kind == OP_BRANCH) tracer_branch(machine, frame, block);
+        index = go_on(machine, frame, index, end);
+    }
 }
 
 void schedule_run(Machine *machine, Frame *frame, const LaneMask *mask)
@@ -291,21 +343,14 @@ void schedule_run(Machine *machine, Frame *frame, const LaneMask *mask)
     frame->laps = 0;
     frame->polled = frame->released = false;
     count_step(machine, frame, &first_op(frame, 0)->place);
+    run_from(machine, frame, 0);
+}
 
-    for (int index = 0; index != NO_BLOCK && machine->end == LAUNCH_FINISHED;) {
-        const BasicBlock *block = ROUTINE_BLOCK(frame->routine, index);
-        if (op_waits(BLOCK_OP(block, 0)) && !frame->released && must_wait(machine, frame, index)) {
-            park(frame, &frame->mask, index, GROUP_WAITING);
-            index = resume(machine, frame);
-            continue;
-        }
-        frame->released = false;
-        if (frame->barrier_block >= 0) note_passing(frame, index);
-        frame->usage->lanes[index] += frame->lane_count;
-        machine->block_span += block->ops->len;
-        const Op *end = execute_block(machine, frame, block);
-        if (!end) return;
-        if (machine->trace && end->kind == OP_BRANCH) tracer_branch(machine, frame, block);
-        index = go_on(machine, frame, index, end);
-    }
+void schedule_resume(Machine *machine, Frame *frame)
+{
+    FOR_EACH_GROUP (group, frame)
+        if (machine->block.wait == WAIT_GRID_BARRIER) group->state = GROUP_RELEASED;
+    machine->block.wait = WAIT_NONE;
+    machine->block.same_polls = 0;
+    run_from(machine, frame, resume(machine, frame));
 }

@@ -157,6 +157,6 @@ void services_execute(Machine *machine, Frame *frame, const Op *op)
         }
         lanes_put(machine->result, wide, lane, result);
     }
-    machine->block_steps += PRINT_STEPS * (frame->range.end - frame->range.first);
+    machine->block.steps += PRINT_STEPS * (frame->range.end - frame->range.first);
     execute_assign(machine, frame, op->result, false, NULL);
 }

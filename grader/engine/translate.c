@@ -11,7 +11,13 @@ typedef struct {
 } Service;
 
 static const Service services[] = {
-    {"vprintf", OP_PRINT, 2}, {"__assertfail", OP_ASSERT, 1}, {"malloc", OP_MALLOC, 1}, {"free", OP_FREE, 1}};
+    {"vprintf", OP_PRINT, 2},
+    {"__assertfail", OP_ASSERT, 1},
+    {"malloc", OP_MALLOC, 1},
+    {"free", OP_FREE, 1},
+    {"__cugrade_grid_sync", OP_GRID_BARRIER, 0},
+    {"__cugrade_is_cooperative", OP_IS_COOPERATIVE, 0},
+};
 
 static void translate_body(Translator *translator, Instance *instance);
 

@@ -125,12 +125,13 @@ static void check_own_masks(Machine *machine, const Frame *frame, const Op *op)
 
 void warp_execute(Machine *machine, Frame *frame, const Op *op)
 {
-    if (op->kind != OP_BARRIER && op_waits(op)) check_own_masks(machine, frame, op);
+    if (op->kind >= OP_WARP_SYNC && op_waits(op)) check_own_masks(machine, frame, op);
     switch (op->kind) {
     case OP_BARRIER:
         machine->counts.barriers += frame->lane_count;
         if (op->result) reduce_at_barrier(machine, frame, op);
         return;
+    case OP_GRID_BARRIER: return;
     case OP_WARP_SYNC: warp_synchronise(machine, frame, op, &frame->mask, &frame->mask); return;
     case OP_SHUFFLE: shuffle(machine, frame, op); return;
     case OP_VOTE: {

@@ -118,7 +118,7 @@ typedef struct {
             uint64_t needs_mapping;
         } symbol;
         struct {
-            uint64_t kernel, shared, stream;
+            uint64_t kernel, shared, stream, is_cooperative;
             uint32_t grid[3], block[3];
         } launch;
         struct {

@@ -57,6 +57,7 @@ static const char *fault_words(const Evidence *fault)
     case EVIDENCE_HOST_OVERRUN:
     case EVIDENCE_ARRAY_OVERRUN: return "an access out of bounds";
     case EVIDENCE_BARRIER_SKIPPED:
+    case EVIDENCE_GRID_SYNC_SKIPPED:
     case EVIDENCE_WARP_SYNC_SKIPPED: return "a barrier that some threads skip";
     case EVIDENCE_UNDEFINED_ADDRESS:
     case EVIDENCE_UNDEFINED_BRANCH:
@@ -65,6 +66,7 @@ static const char *fault_words(const Evidence *fault)
     case EVIDENCE_EMPTY_LAUNCH:
     case EVIDENCE_LAUNCH_THREADS:
     case EVIDENCE_LAUNCH_EXTENT:
+    case EVIDENCE_LAUNCH_RESIDENCE:
     case EVIDENCE_LAUNCH_SHARED: return "a refused launch";
     case EVIDENCE_ENDLESS_LOOP:
     case EVIDENCE_PARTIAL_LAUNCH:

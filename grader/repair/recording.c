@@ -24,6 +24,7 @@ static void record(const Launch *launch, const Memory *memory, void *data)
                                  .grid = launch->grid,
                                  .block = launch->block,
                                  .dynamic_shared = launch->dynamic_shared,
+                                 .is_cooperative = launch->is_cooperative,
                                  .arguments = (const void *const *)recording->arguments->pdata,
                                  .budget = {recording->block_steps, REPLAY_STEPS}};
 }

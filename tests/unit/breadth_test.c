@@ -10,6 +10,7 @@ static const char *const PROGRAMS[][7] = {
     {BREADTH "language.cu"},
     {BREADTH "warps.cu"},
     {BREADTH "groups.cu"},
+    {BREADTH "grid.cu"},
     {BREADTH "several/main.cu", BREADTH "several/device.cu", BREADTH "several/host.cpp", BREADTH "several/plain.c",
      "-DSIZE=7", "-I" BREADTH "several/include"},
 };

@@ -20,7 +20,7 @@ void __cudaRegisterManagedVar(void **handle, void **pointer, char *address, cons
 
 typedef struct {
     dim3 grid, block;
-    size_t shared;
+    size_t shared, is_cooperative;
 } Shape;
 
 typedef struct Registered {
@@ -115,22 +115,22 @@ static cudaError_t send_launch(Registered *entry, Shape shape, Request *request,
     return error;
 }
 
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
-                             cudaStream_t stream)
+static cudaError_t launch(const char *call, const void *kernel, Shape shape, void **arguments, cudaStream_t stream)
 {
     const Configuration *configuration = popped;
     popped = NULL;
     const uint64_t *description;
     Registered *entry = lookup(kernel, true);
-    cudaError_t error = describe_kernel(__func__, entry, &description);
+    cudaError_t error = describe_kernel(call, entry, &description);
     if (error) return error;
-    Request request = cugrade_request(OP_LAUNCH, __func__);
+    Request request = cugrade_request(OP_LAUNCH, call);
     if (configuration) memcpy(request.frames, configuration->frames, sizeof request.frames);
     request.as.launch.kernel = description[0];
-    request.as.launch.shared = shared;
+    request.as.launch.shared = shape.shared;
+    request.as.launch.is_cooperative = shape.is_cooperative;
     request.as.launch.stream = (uintptr_t)stream;
-    memcpy(request.as.launch.grid, &grid, sizeof grid);
-    memcpy(request.as.launch.block, &block, sizeof block);
+    memcpy(request.as.launch.grid, &shape.grid, sizeof shape.grid);
+    memcpy(request.as.launch.block, &shape.block, sizeof shape.block);
 
     const uint64_t *sizes = description + 2;
     for (uint64_t i = 0; i < description[1]; i++) request.payload_size += padded_argument_size(sizes[i]);
@@ -139,7 +139,19 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
         memcpy(next, arguments[i], sizes[i]);
         next += padded_argument_size(sizes[i]);
     }
-    return send_launch(entry, (Shape){grid, block, shared}, &request, payload);
+    return send_launch(entry, shape, &request, payload);
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                             cudaStream_t stream)
+{
+    return launch(__func__, kernel, (Shape){grid, block, shared, false}, arguments, stream);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                                        cudaStream_t stream)
+{
+    return launch(__func__, kernel, (Shape){grid, block, shared, true}, arguments, stream);
 }
 
 static Command kernel_call(Operation operation, const char *name, const void *kernel, uint64_t value)

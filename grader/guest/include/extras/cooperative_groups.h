@@ -1,4 +1,4 @@
-// Cooperative groups within a block: the block itself, its tiles, and the threads of a warp that are active together.
+// Cooperative groups: the grid, a block, its tiles, and the threads of a warp that are active together.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -6,6 +6,10 @@
 
 #ifdef __CUDACC__
 #include <type_traits>
+
+// The engine supplies these.
+extern "C" __device__ void __cugrade_grid_sync();
+extern "C" __device__ int __cugrade_is_cooperative();
 
 namespace cooperative_groups
 {
@@ -100,10 +104,30 @@ class thread_block : public thread_group
     }
 };
 
-// Its indices only. Synchronising a grid needs a cooperative launch.
 class grid_group
 {
   public:
+    static CUGRADE_DEVICE void sync()
+    {
+        __syncthreads();
+        __cugrade_grid_sync();
+    }
+    static CUGRADE_DEVICE bool is_valid()
+    {
+        return __cugrade_is_cooperative();
+    }
+    static CUGRADE_DEVICE dim3 group_dim()
+    {
+        return gridDim;
+    }
+    static CUGRADE_DEVICE dim3 dim_blocks()
+    {
+        return gridDim;
+    }
+    static CUGRADE_DEVICE dim3 block_index()
+    {
+        return blockIdx;
+    }
     static CUGRADE_DEVICE unsigned long long num_blocks()
     {
         return (unsigned long long)gridDim.x * gridDim.y * gridDim.z;
