@@ -139,6 +139,15 @@ bool build_write(const Build *build, const char *name, const char *text, GError 
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, error);
 }
 
+bool submission_matches(const Submission *submission, const char *pattern)
+{
+    for (int file = 0; file < (int)submission->sources->len; file++) {
+        g_autofree char *mask = code_mask(submission_source(submission, file)->text);
+        if (g_regex_match_simple(pattern, mask, 0, 0)) return true;
+    }
+    return false;
+}
+
 // Kernels in a .cpp or .c file are taken as meant, although nvcc would want the file renamed.
 Language source_language(const Submission *submission, int file)
 {

@@ -63,6 +63,8 @@ bool build_add_unit(Build *build, GPtrArray *units, Language language, const cha
 bool build_compile(const Build *build, GPtrArray *units, GError **error);
 bool build_finish(const Build *build, const GPtrArray *units, Log *link, GError **error);
 bool units_compiled(const GPtrArray *units);
+// Whether a regular expression matches the code of any file, outside its comments and literals.
+bool submission_matches(const Submission *submission, const char *pattern);
 Language source_language(const Submission *submission, int file);
 // The index in Submission.sources that a compiler's `path` names, or -1; and the copy that it belongs to.
 int build_source_index(const Program *program, const char *path, int *variant);
@@ -80,6 +82,12 @@ void step_run(const Build *build, const char *folder, GStrvBuilder *command, Log
 // clang.c, nvcc.c
 void clang_compile(const Build *build, GPtrArray *units);
 bool nvcc_compile(const Build *build, GPtrArray *units, GError **error);
+
+// whole_vectors.c
+// Whether the code may have a type that is aligned to 16 bytes.
+bool whole_vectors_matter(const Submission *submission);
+// Edits the scratch folder's file of LLVM IR called `name`.
+bool whole_vectors_respell(const Build *build, const char *name, GError **error);
 
 // link.c
 void link_program(const Build *build, const GPtrArray *units, Log *log);

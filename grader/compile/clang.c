@@ -11,6 +11,7 @@
 typedef struct {
     const Build *build;
     GPtrArray *units;
+    bool goes_through_ir;
 } Work;
 
 static void add_common_options(GStrvBuilder *command, const Build *build)
@@ -93,23 +94,41 @@ static char *precompiled_header(const Build *build, Side side)
     return g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
 }
 
-static void run_on_unit(const Build *build, Unit *unit, Side side, GStrvBuilder *command)
+static void run_on_unit(const Build *build, Unit *unit, Side side, const char *suffix, GStrvBuilder *command)
 {
     g_autofree char *input = g_strconcat(unit->stem, ".cu", NULL);
-    g_autofree char *output = g_strconcat(unit->stem, side == SIDE_HOST ? ".o" : ".ptx", NULL);
+    g_autofree char *output = g_strconcat(unit->stem, suffix, NULL);
     g_strv_builder_add_many(command, build->program->variant_count ? "-ferror-limit=0" : "-ferror-limit=20", input,
                             "-o", output, NULL);
     step_run(build, build->program->folder, command, &unit->logs[side]);
 }
 
-static void compile_cuda(const Build *build, Unit *unit, Side side, const char *precompiled)
+static void make_ptx_from_ir(const Build *build, Unit *unit)
 {
+    Log *log = &unit->logs[SIDE_DEVICE];
+    g_autofree char *input = g_strconcat(unit->stem, ".ll", NULL);
+    g_autofree char *output = g_strconcat(unit->stem, ".ptx", NULL);
+    if (!log_ok(log) || !whole_vectors_respell(build, input, &log->error)) return;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, build->toolchain->path, "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu",
+                            "sm_75", "-target-feature", "+ptx70", "-S", "-O0", "-fno-verbose-asm", "-no-integrated-as",
+                            "-fno-dwarf-directory-asm", "-debugger-tuning=gdb", "-ffp-contract=off", input, "-o",
+                            output, NULL);
+    step_run(build, build->program->folder, command, log);
+}
+
+static void compile_cuda(const Work *work, Unit *unit, Side side, const char *precompiled)
+{
+    const Build *build = work->build;
+    bool makes_ir = side == SIDE_DEVICE && work->goes_through_ir;
     g_autofree char *prelude = prelude_path(build);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     add_cuda_command(command, build, side);
     g_strv_builder_add_many(command, precompiled ? "-include-pch" : "-include", precompiled ? precompiled : prelude,
                             NULL);
-    run_on_unit(build, unit, side, command);
+    if (makes_ir) g_strv_builder_add(command, "-emit-llvm");
+    run_on_unit(build, unit, side, makes_ir ? ".ll" : side == SIDE_HOST ? ".o" : ".ptx", command);
+    if (makes_ir) make_ptx_from_ir(build, unit);
 }
 
 // clang refuses a precompiled header once any file in it has changed.
@@ -126,11 +145,11 @@ static void compile_side(int index, void *data)
     Side side = index % SIDE_COUNT;
     if (unit->language == LANGUAGE_CUDA) {
         g_autofree char *precompiled = precompiled_header(work->build, side);
-        compile_cuda(work->build, unit, side, precompiled);
+        compile_cuda(work, unit, side, precompiled);
         if (!precompiled || !refused_header(&unit->logs[side])) return;
         g_unlink(precompiled);
         log_clear(&unit->logs[side]);
-        compile_cuda(work->build, unit, side, NULL);
+        compile_cuda(work, unit, side, NULL);
     } else if (side == SIDE_HOST) {
         g_autoptr(GStrvBuilder) command = g_strv_builder_new();
         add_common_options(command, work->build);
@@ -139,11 +158,12 @@ static void compile_side(int index, void *data)
             g_strv_builder_add_many(command, "-x", "c", "-std=gnu17", NULL);
         else
             g_strv_builder_add_many(command, "-x", "c++", "-std=gnu++17", "-fno-strict-return", NULL);
-        run_on_unit(work->build, unit, side, command);
+        run_on_unit(work->build, unit, side, ".o", command);
     }
 }
 
 void clang_compile(const Build *build, GPtrArray *units)
 {
-    parallel_for((int)units->len * SIDE_COUNT, build->options->jobs, compile_side, &(Work){build, units});
+    Work work = {build, units, whole_vectors_matter(build->submission)};
+    parallel_for((int)units->len * SIDE_COUNT, build->options->jobs, compile_side, &work);
 }

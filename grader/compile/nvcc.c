@@ -2,7 +2,6 @@
 // host compiler follows both. For the simulator, ptxas and fatbinary are left out: the engine reads the PTX itself.
 #include "compile/build.h"
 
-#include "base/code.h"
 #include "base/parallel.h"
 
 typedef enum { PHASE_DEVICE = SIDE_DEVICE, PHASE_HOST = SIDE_HOST, PHASE_MACHINE_CODE, PHASE_OBJECT } Phase;
@@ -33,15 +32,6 @@ static Phase phase_of(char **step)
     return has_argument(step, "-D__CUDA_ARCH__=") ? PHASE_DEVICE : PHASE_HOST;
 }
 
-static bool code_matches(const Submission *submission, const char *pattern)
-{
-    for (int file = 0; file < (int)submission->sources->len; file++) {
-        g_autofree char *mask = code_mask(submission_source(submission, file)->text);
-        if (g_regex_match_simple(pattern, mask, 0, 0)) return true;
-    }
-    return false;
-}
-
 static GPtrArray *ask_for_steps(const Build *build, GError **error)
 {
     bool for_gpu = build->options->for_gpu;
@@ -60,10 +50,10 @@ static GPtrArray *ask_for_steps(const Build *build, GError **error)
     if (!for_gpu && !build->library) g_strv_builder_add_many(builder, "-I", extras, NULL);
     // These accept what clang does, so that a score does not depend on the compiler. The second doubles the time.
     g_strv_builder_add(builder, "--expt-relaxed-constexpr");
-    if (code_matches(build->submission, "[\\])]\\s*__(device|host)__"))
+    if (submission_matches(build->submission, "[\\])]\\s*__(device|host)__"))
         g_strv_builder_add(builder, "--extended-lambda");
     // Bessel functions and their kin, which <cmath> brings into std, take two fifths of the time to compile a lab.
-    if (!code_matches(build->submission, "\\bstd\\b|#\\s*include\\s*<\\w+/"))
+    if (!submission_matches(build->submission, "\\bstd\\b|#\\s*include\\s*<\\w+/"))
         g_strv_builder_add(builder, "-D_GLIBCXX_BITS_SPECFUN_H");
     g_auto(GStrv) options = g_strv_builder_end(builder);
     return toolchain_nvcc_steps(build->toolchain, (const char *const *)options, error);

@@ -1,5 +1,6 @@
 // Integer, bit, comparison and atomic instructions, and the choice of function for any arithmetic instruction.
-// Where the PTX manual leaves a result open, as for a division by zero, this gives what the conformance run saw.
+// Where the PTX manual leaves a result open, as for a division by zero, this gives what a GPU was seen to. A remainder
+// by zero is the dividend, as in optimised code, which derives it from the quotient.
 #include "engine/scalar_float.h"
 
 // Holds any 64-bit operand, signed or not, and the sum of a few.
@@ -58,7 +59,7 @@ static Wide integer_value(const PtxInstruction *instruction, const uint64_t *inp
     case PTX_ADD: return a + b;
     case PTX_SUB: return a - b;
     case PTX_DIV: return b ? a / b : -1;
-    case PTX_REM: return b ? a % b : -1;
+    case PTX_REM: return b ? a % b : a;
     case PTX_MIN: return MIN(a, b);
     case PTX_MAX: return MAX(a, b);
     case PTX_SAD: return c + ABS(a - b);

@@ -175,6 +175,10 @@ static char *code_for(const PtxInstruction *instruction, const PtxType *sources)
         append_atomic(code, instruction);
     else
         g_string_append_printf(code, "%s %s; ", instruction->spelling, operands->str);
+    // PTX leaves a remainder by zero open, and on a GPU it depends on the optimiser.
+    if (instruction->opcode == PTX_REM)
+        g_string_append_printf(code, ".reg .pred open; setp.eq.b%1$d open, s1, 0; selp.b%1$d d, -1, d, open; ",
+                               register_bits(result));
     if (result == PTX_PRED)
         g_string_append(code, "selp.b64 %0, 1, 0, d;");
     else

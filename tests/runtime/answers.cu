@@ -109,6 +109,36 @@ SCENARIO(misaligned_write) // kernel evidence
     expect_after_launch(0, 716);
 }
 
+template <class T> __global__ void copy_from(T *to, const char *from)
+{
+    *to = *(const T *)from;
+}
+
+template <class T> static void expect_alignment_of_16()
+{
+    T *d;
+    OK(cudaMalloc(&d, 3 * sizeof(T)));
+    OK(cudaMemset(d, 0, 3 * sizeof(T)));
+    copy_from<<<1, 1>>>(d, (char *)(d + 1) + 16);
+    expect_after_launch(0, 0);
+    copy_from<<<1, 1>>>(d, (char *)(d + 1) + 8);
+    expect_after_launch(0, 716);
+    OK(cudaDeviceReset());
+}
+
+struct __align__(16) Particle
+{
+    float position[3], velocity[3];
+};
+
+SCENARIO(wide_types_are_copied_whole) // kernel evidence
+{
+    expect_alignment_of_16<float4>();
+    expect_alignment_of_16<int4>();
+    expect_alignment_of_16<double2>();
+    expect_alignment_of_16<Particle>();
+}
+
 SCENARIO(bad_copies)
 {
     DeviceArray<int> d(1024);
@@ -167,7 +197,7 @@ SCENARIO(barriers_that_hardware_forgives) // kernel evidence
 __global__ void divide(int *results, int a, int b)
 {
     results[0] = a / b;
-    results[1] = a % b; // what this gives on a GPU depends on the optimiser
+    results[1] = a % b;
 }
 
 SCENARIO(division_by_zero) // kernel evidence
@@ -178,6 +208,7 @@ SCENARIO(division_by_zero) // kernel evidence
     expect_after_launch(0, 0);
     OK(cudaMemcpy(h, d, sizeof h, cudaMemcpyDeviceToHost));
     EXPECT(h[0], -1);
+    EXPECT(h[1], 7);
 }
 
 SCENARIO(invalid_launch_then_a_valid_one)
