@@ -13,11 +13,12 @@ typedef struct {
 typedef struct {
     size_t state_size;
     Observer observer;
-    bool (*is_wanted)(const CheckOutput *output); // NULL if it always is
-    void (*finish)(Check *check);                 // may be NULL
+    bool (*is_wanted)(const Memory *memory, const CheckOutput *output); // NULL if it always is
+    void (*finish)(Check *check);                                       // may be NULL
 } CheckKind;
 
-extern const CheckKind bounds_check, race_check, barrier_check, undefined_check, ending_check, cost_check;
+extern const CheckKind bounds_check, restriction_check, race_check, barrier_check, undefined_check, ending_check,
+    cost_check;
 
 Site check_site(const Moment *now, const Place *place, int lane, AccessKind access);
 // Evidence of something that a lane of the running block did.

@@ -1,7 +1,7 @@
 #include "checks/check.h"
 
 static const CheckKind *const kinds[] = {
-    &bounds_check, &race_check, &barrier_check, &undefined_check, &ending_check, &cost_check,
+    &bounds_check, &restriction_check, &race_check, &barrier_check, &undefined_check, &ending_check, &cost_check,
 };
 
 Site check_site(const Moment *now, const Place *place, int lane, AccessKind access)
@@ -32,7 +32,7 @@ LaunchOutcome checks_launch(Engine *engine, Memory *memory, const Launch *launch
     Check *checks[G_N_ELEMENTS(kinds)] = {0};
     Observer *observers[G_N_ELEMENTS(kinds) + 1] = {0}, **next = observers;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (kinds[i]->is_wanted && !kinds[i]->is_wanted(output)) continue;
+        if (kinds[i]->is_wanted && !kinds[i]->is_wanted(memory, output)) continue;
         checks[i] = memset(g_alloca(kinds[i]->state_size), 0, kinds[i]->state_size);
         *checks[i] = (Check){kinds[i]->observer, output};
         *next++ = &checks[i]->observer;

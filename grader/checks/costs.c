@@ -103,7 +103,7 @@ static void branch(Observer *self, G_GNUC_UNUSED const Moment *now, const Place 
     }
 }
 
-static bool is_wanted(const CheckOutput *output)
+static bool is_wanted(G_GNUC_UNUSED const Memory *memory, const CheckOutput *output)
 {
     return output->line_costs;
 }

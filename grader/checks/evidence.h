@@ -10,6 +10,9 @@ typedef enum {
     EVIDENCE_FREED_ACCESS,
     EVIDENCE_MISALIGNED,
     EVIDENCE_CONSTANT_WRITE,
+    EVIDENCE_OUTSIDE_REGIONS,   // in a pool that the program declared, but in none of its regions
+    EVIDENCE_ENDED_REGION,      // in a region of such a pool that has been given back
+    EVIDENCE_DENIED_ACCESS,     // of a kind that the program has ruled out there
     EVIDENCE_RACE,              // `other` is the earlier access
     EVIDENCE_SAME_VALUE_RACE,   // two unordered writes of one value; harmless in itself
     EVIDENCE_BARRIER_SKIPPED,   // `site` waits; `other` went round it, or waits at other.at; `amount` threads came

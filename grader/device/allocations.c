@@ -5,6 +5,8 @@ void allocation_free(void *pointer)
 {
     Allocation *allocation = pointer;
     if (allocation->uses) g_array_unref(allocation->uses);
+    g_clear_pointer(&allocation->pools, g_hash_table_unref);
+    g_clear_pointer(&allocation->regions, g_hash_table_unref);
     g_free(allocation->fates);
     g_free(allocation);
 }
@@ -240,9 +242,8 @@ cudaError_t serve_memory_info(Device *device)
 
 static void share_with_host(Device *device, Allocation *variable)
 {
-    uint64_t shadow = device->request.as.symbol.needs_mapping ? 0 : device->request.as.symbol.shadow;
     variable->kind = MEMORY_MANAGED;
-    if (mirror_attach(device, variable, shadow))
+    if (mirror_attach(device, variable, device->request.as.symbol.shadow))
         mirror_update(device, variable, (Range){0, variable->object->info.size});
 }
 
@@ -262,8 +263,7 @@ cudaError_t serve_find_symbol(Device *device)
     MemoryObject *object = memory_symbol(device->memory, module, index);
     if (!object) return refuse_allocation(device, symbol->size);
     Allocation *variable = adopt(device, object);
-    if (!variable->host_address && (symbol->is_managed || symbol->alignment == MANAGED_ALIGNMENT))
-        share_with_host(device, variable);
+    if (!variable->host_address && device->request.as.symbol.is_managed) share_with_host(device, variable);
     device->answer[0] = object->info.address;
     device->answer[1] = object->info.size;
     return cudaSuccess;

@@ -36,7 +36,8 @@ typedef struct {
     MemoryKind kind;
     int record; // in Run.allocations; -1 for a __device__ or __constant__ variable
     uint64_t work_counted;
-    GArray *uses; // see pending.c; NULL for none
+    GArray *uses;                // see pending.c; NULL for none
+    GHashTable *pools, *regions; // offset -> size: see annotations.c; NULL for none
 
     // For memory that the program has a copy of: see mirror.c.
     uint64_t host_address;
@@ -89,6 +90,7 @@ typedef struct {
     struct CallLog *call_log;
     cudaError_t kernel_error; // of a launch that the host has not yet waited for
     cudaError_t sticky_error; // every later call gives it
+    bool has_lost_work;       // since such an error, memory is not as the program meant it to be
 
     GPtrArray *allocations; // Allocation *, freed ones too
     GPtrArray *live, *mirrored;
@@ -231,6 +233,9 @@ void accounting_set(Device *device, Allocation *allocation, Range range, Fate fa
 void accounting_mark(Device *device, Allocation *allocation, Range range, uint8_t marks);
 // Reports the bytes of an allocation that led nowhere.
 void accounting_close(Device *device, Allocation *allocation);
+
+// annotations.c
+Server serve_annotate;
 
 // copies.c
 Server serve_copy, serve_set;

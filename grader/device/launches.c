@@ -300,7 +300,8 @@ static void show_progress(uint64_t blocks_done, uint64_t blocks, void *data)
     progress->options->progress(progress->kernel, blocks_done, blocks, progress->options->progress_data);
 }
 
-static LaunchOutcome execute(Device *device, const LaunchRecord *record, const void *const *arguments)
+static LaunchOutcome execute(Device *device, const LaunchRecord *record, const void *const *arguments,
+                             EvidenceLog *evidence)
 {
     const RunOptions *options = device->options;
     Progress progress = {options, record->kernel->source_name};
@@ -323,7 +324,7 @@ static LaunchOutcome execute(Device *device, const LaunchRecord *record, const v
     uint64_t steps_left = device->limits.steps - device->run->counts.steps;
     launch.budget.launch_steps = MAX(MIN(launch.budget.launch_steps, steps_left), 1);
     bool wants_costs = options->measure_costs || options->exact_costs;
-    CheckOutput output = {device->run->evidence, wants_costs ? device->run->line_costs : NULL, options->exact_costs};
+    CheckOutput output = {evidence, wants_costs ? device->run->line_costs : NULL, options->exact_costs};
     if (options->before_launch) options->before_launch(&launch, device->memory, options->before_launch_data);
     size_t printed = device->unprinted->len;
     LaunchOutcome outcome = checks_launch(device->engine, device->memory, &launch, &output);
@@ -387,7 +388,7 @@ static void run_kernel(Device *device, const Kernel *kernel, LaunchRecord *recor
     if (!prepare_marks(device)) return;
 
     guint first_evidence = device->run->evidence->items->len;
-    record->outcome = execute(device, record, arguments);
+    record->outcome = execute(device, record, arguments, device->run->evidence);
     const LaunchCounts *counts = &record->outcome.counts;
     add_counts(&device->run->counts, counts);
     device->nanoseconds += LAUNCH_NANOSECONDS + counts->steps / STEPS_PER_NANOSECOND;
@@ -401,6 +402,25 @@ static void run_kernel(Device *device, const Kernel *kernel, LaunchRecord *recor
     }
 }
 
+// After one kernel's fault a GPU runs no other. A later kernel's faults are still its own, as long as it depends on
+// nothing that the first fault has spoiled, so it runs for their sake, unseen by the program.
+static void look_past_fault(Device *device, const LaunchRecord *record, const void *const *arguments)
+{
+    if (device->options->arguments || device->options->trace || device->has_lost_work || device->mirrored->len) return;
+    g_autoptr(EvidenceLog) found = evidence_log_new();
+    size_t printed = device->unprinted->len;
+    LaunchOutcome outcome = execute(device, record, arguments, found);
+    g_string_truncate(device->unprinted, printed);
+    device->run->counts.steps += outcome.counts.steps;
+    device->has_lost_work = outcome.read_unfinished || device->run->counts.steps > device->limits.launch.launch_steps ||
+                            outcome.end == LAUNCH_PARTIAL || outcome.end == LAUNCH_UNSUPPORTED ||
+                            outcome.end == LAUNCH_ENDLESS;
+    if (device->has_lost_work || !found->items->len) return;
+    call_keep(device);
+    for (guint i = 0; i < found->items->len; i++)
+        evidence_add(device->run->later_evidence, &g_array_index(found->items, Evidence, i));
+}
+
 cudaError_t serve_launch(Device *device)
 {
     const Kernel *kernel = numbered_kernel(device, device->request.as.launch.kernel);
@@ -409,6 +429,7 @@ cudaError_t serve_launch(Device *device)
     LaunchRecord *record = record_launch(device, kernel, arguments);
     bool is_valid = check_shape(device, kernel, record->grid, record->block);
     is_valid &= check_shared(device, kernel, device->request.as.launch.shared);
+    if (is_valid && (device->sticky_error || device->kernel_error)) look_past_fault(device, record, arguments);
     if (device->sticky_error) return device->sticky_error;
     if (!is_valid) return cudaErrorInvalidValue;
     if (!check_residence(device, record)) return cudaErrorCooperativeLaunchTooLarge;

@@ -22,10 +22,11 @@ static uint64_t page_above(uint64_t offset)
     return page_below(offset + getpagesize() - 1);
 }
 
-// A copy in the program's own variables or heap shares its pages with other things.
+// Registered memory shares its pages with other things, as does a variable's shadow where pages are large.
 static bool has_own_pages(const Allocation *allocation)
 {
-    return allocation->host_address == allocation->object->info.address;
+    return allocation->host_address == allocation->object->info.address ||
+           (allocation->kind == MEMORY_MANAGED && allocation->host_address && getpagesize() <= MANAGED_ALIGNMENT);
 }
 
 static void protect(Device *device, const Allocation *allocation, Range range, int access)

@@ -66,6 +66,7 @@ static Run *run_new(void)
     run->outputs = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     run->output = g_string_new(NULL);
     run->evidence = evidence_log_new();
+    run->later_evidence = evidence_log_new();
     run->calls = g_array_new(FALSE, FALSE, sizeof(RuntimeCall));
     run->launches = g_array_new(FALSE, TRUE, sizeof(LaunchRecord));
     g_array_set_clear_func(run->launches, clear_launch);
@@ -81,6 +82,7 @@ void run_free(Run *run)
     g_ptr_array_unref(run->outputs);
     g_string_free(run->output, TRUE);
     evidence_log_free(run->evidence);
+    evidence_log_free(run->later_evidence);
     g_array_unref(run->calls);
     g_array_unref(run->launches);
     g_array_unref(run->allocations);

@@ -108,10 +108,11 @@ typedef struct {
     GString *output;    // what it printed; if that was too much, its start and its end
     bool output_cut;
     EvidenceLog *evidence;
-    GArray *calls;       // RuntimeCall; after some thousands, a site's later calls replace one another
-    GArray *launches;    // LaunchRecord, likewise
-    GArray *allocations; // AllocationRecord
-    GArray *line_costs;  // LineCost
+    EvidenceLog *later_evidence; // of a whole program's kernels that an earlier one's fault keeps a GPU from running
+    GArray *calls;               // RuntimeCall; after some thousands, a site's later calls replace one another
+    GArray *launches;            // LaunchRecord, likewise
+    GArray *allocations;         // AllocationRecord
+    GArray *line_costs;          // LineCost
 
     LaunchCounts counts; // summed over the launches
     uint64_t launch_count, uploaded_bytes, downloaded_bytes;

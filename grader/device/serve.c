@@ -57,6 +57,7 @@ static const struct {
     [OP_ERROR_NAMED] = {serve_error_named, FORM_NOTE, CALL_OTHER},
     [OP_HEAP_FULL] = {serve_heap_full, FORM_NOTE, CALL_OTHER},
     [OP_BAD_HOST_FREE] = {serve_bad_host_free, FORM_NOTE, CALL_OTHER},
+    [OP_ANNOTATE] = {serve_annotate, FORM_NOTE, CALL_OTHER},
     [OP_OVERSLEPT] = {serve_overslept, FORM_NOTE, CALL_OTHER},
     [OP_RETURNED] = {serve_returned, FORM_NOTE, CALL_OTHER},
     [OP_EXITED] = {serve_exited, FORM_NOTE, CALL_OTHER},
@@ -155,6 +156,9 @@ static void serve_request(Device *device)
     if (form != FORM_QUESTION && form != FORM_NOTE) call_begin(device, operations[operation].kind, true);
     cudaError_t error = form == FORM_CALL ? device->sticky_error : cudaSuccess;
     if (!error) error = operations[operation].serve(device);
+    CallKind kind = operations[operation].kind;
+    device->has_lost_work |= (device->sticky_error || device->kernel_error) &&
+                             (kind == CALL_ALLOCATE || kind == CALL_COPY || kind == CALL_SET);
     if (device->call >= 0) error = call_end(device, error);
     if (form == FORM_NOTE || form == FORM_QUEUED_CALL || device->has_ended) return;
 

@@ -141,9 +141,30 @@ static void explain_early_return(const Subject *subject, const Evidence *evidenc
     finding_help(finding, "keep every thread in the kernel, and guard only its loads and its final store");
 }
 
+// What the program declared with NVTX
+
+static void explain_breach(const Subject *subject, const Evidence *evidence)
+{
+    static const char *const verbs[] = {
+        [ACCESS_READ] = "reads", [ACCESS_WRITE] = "writes", [ACCESS_ATOMIC] = "atomically updates"};
+    bool is_denied = evidence->kind == EVIDENCE_DENIED_ACCESS, has_ended = evidence->kind == EVIDENCE_ENDED_REGION;
+    Excerpt access = excerpt_side(subject, evidence, &evidence->site);
+    Finding *finding = add_error(subject, has_ended ? FINDING_USE_AFTER_FREE : FINDING_OUT_OF_BOUNDS, access,
+                                 "the kernel %s byte %s of %s, %s", verbs[evidence->site.access],
+                                 say_number(subject, evidence->offset), say_host_object(subject, evidence->object.id),
+                                 is_denied   ? "which the program's NVTX permissions forbid"
+                                 : has_ended ? "in a region of that pool which has been given back"
+                                             : "outside every region that is registered in that pool");
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    add_label(finding, access, "%s is here", say_side(subject, evidence, &evidence->site));
+    if (launch)
+        add_label(finding, excerpt_call(subject, subject_call(subject, launch->call), 0), "first in this launch");
+    finding_help(finding, "compare this access with what the `nvtxMem` calls before the launch declare");
+}
+
 // Faults that stop a kernel
 
-static void explain_stopped_kernel(const Subject *subject, const Evidence *evidence)
+static Finding *explain_stopped_kernel(const Subject *subject, const Evidence *evidence)
 {
     Excerpt where = excerpt_statement(subject, evidence->site.at);
     const char *who = say_side(subject, evidence, &evidence->site);
@@ -179,6 +200,7 @@ static void explain_stopped_kernel(const Subject *subject, const Evidence *evide
         finding_help(finding, "cast a pointer to a wider type only where its offset is a multiple of that type's size");
     }
     add_label(finding, where, "%s is here", who);
+    return finding;
 }
 
 static bool is_unset_variable(const UndefinedOrigin *origin)
@@ -197,6 +219,9 @@ void explain_kernel_faults(const Subject *subject)
         case EVIDENCE_WARP_SYNC_SKIPPED: explain_skipped_barrier(subject, evidence); break;
         case EVIDENCE_MASK_WITHOUT_SELF: explain_wrong_mask(subject, evidence); break;
         case EVIDENCE_GRID_SYNC_SKIPPED: explain_skipped_grid_barrier(subject, evidence); break;
+        case EVIDENCE_OUTSIDE_REGIONS:
+        case EVIDENCE_ENDED_REGION:
+        case EVIDENCE_DENIED_ACCESS: explain_breach(subject, evidence); break;
         case EVIDENCE_UNCOOPERATIVE: explain_uncooperative(subject, evidence); break;
         case EVIDENCE_LAUNCH_RESIDENCE: explain_oversized_grid(subject, evidence); break;
         case EVIDENCE_EARLY_RETURN:
@@ -335,8 +360,26 @@ void explain_symptoms(const Subject *subject)
         if (is_undefined_use(evidence) && !find_spoiler(subject)) explain_undefined(subject, evidence);
 }
 
+static void warn_of_later_faults(const Subject *subject)
+{
+    g_autoptr(GHashTable) kernels = g_hash_table_new(NULL, NULL);
+    FOR_EACH_EVIDENCE (evidence, subject->run)
+        if (evidence_is_fault(evidence)) g_hash_table_add(kernels, (void *)kernel_of(subject, evidence));
+    const Run later = {.evidence = subject->run->later_evidence};
+    FOR_EACH_EVIDENCE (evidence, &later) {
+        bool is_stray = evidence->kind == EVIDENCE_OUT_OF_BOUNDS || evidence->kind == EVIDENCE_WILD_ADDRESS;
+        if ((!is_stray && evidence->kind != EVIDENCE_MISALIGNED) ||
+            !g_hash_table_add(kernels, (void *)kernel_of(subject, evidence)))
+            continue;
+        Finding *finding = (is_stray ? explain_overrun : explain_stopped_kernel)(subject, evidence);
+        finding->severity = SEVERITY_WARNING;
+        finding_note(finding, "an earlier kernel's fault keeps a GPU from running this one, so this will show next");
+    }
+}
+
 void warn_of_harmless_faults(const Subject *subject)
 {
+    warn_of_later_faults(subject);
     const Evidence *evidence = evidence_find(subject->run->evidence, EVIDENCE_EARLY_RETURN);
     if (evidence && !FIND_ERROR(subject, FINDING_BARRIER_DIVERGENCE))
         explain_early_return(subject, evidence, SEVERITY_WARNING);

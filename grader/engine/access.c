@@ -267,6 +267,7 @@ static void access_some(Machine *machine, const Frame *frame, const Op *op, Lane
     RefusedAccess refused = {&op->place, kind_of(op), FAULT_WILD, object,  first,
                              0,          op->size,    address,    address, address};
     bool is_refused = find_fault(op, object, address, &refused.fault);
+    if (refused.fault == FAULT_MISALIGNED) refused.size = misaligned_bits(op) + 1;
     LaneMask alike = mask_none(rest);
     FOR_EACH_LANE (lane, rest) {
         AccessFault fault = refused.fault;

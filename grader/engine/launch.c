@@ -52,6 +52,29 @@ static void mark_what_may_change(Machine *machine, const Routine *kernel)
     }
 }
 
+static bool has_read_unfinished(const Machine *machine)
+{
+    for (guint i = 0; machine->memory->has_unfinished && i < machine->usages->len; i++) {
+        const Usage *usage = machine->usages->pdata[i];
+        FOR_EACH_BLOCK (block, usage->routine)
+            FOR_EACH_OP (op, block)
+                if (op_is_access(op) && op->kind != OP_STORE && usage->objects[op->access] &&
+                    usage->objects[op->access]->is_unfinished)
+                    return true;
+    }
+    return false;
+}
+
+static void mark_unfinished(const Machine *machine)
+{
+    machine->memory->has_unfinished = true;
+    for (guint i = 0; i < machine->memory->objects->len; i++) {
+        MemoryObject *object = machine->memory->objects->pdata[i];
+        object->is_unfinished |= object->info.space == PTX_GLOBAL &&
+                                 (machine->writes_anywhere || object->may_change_in == machine->now.launch_clock);
+    }
+}
+
 LaunchOutcome engine_launch(Engine *engine, Memory *memory, const Launch *launch, Observer *const *observers)
 {
     int lanes = dim3_volume(launch->block);
@@ -83,11 +106,13 @@ LaunchOutcome engine_launch(Engine *engine, Memory *memory, const Launch *launch
     mark_what_may_change(&machine, kernel);
     grid_run(&machine, kernel);
     counts_finish(&machine);
+    LaunchOutcome outcome = {machine.end, machine.counts, has_read_unfinished(&machine)};
+    if (machine.end != LAUNCH_FINISHED) mark_unfinished(&machine);
 
     memory->clock = machine.now.clock;
     g_ptr_array_unref(machine.usages);
     g_ptr_array_unref(machine.shared);
     g_ptr_array_unref(machine.locals);
     g_slist_free_full(machine.allocated, g_aligned_free);
-    return (LaunchOutcome){machine.end, machine.counts};
+    return outcome;
 }

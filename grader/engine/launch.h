@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     LaunchEnd end;
     LaunchCounts counts;
+    bool read_unfinished; // from an object that an earlier launch, cut short by a fault, left unfinished
 } LaunchOutcome;
 
 // `observers` ends with NULL.

@@ -43,6 +43,7 @@ void memory_object_clear(MemoryObject *object)
     g_clear_pointer(&object->bytes, g_free);
     g_clear_pointer(&object->states, g_free);
     g_clear_pointer(&object->marks, g_free);
+    g_clear_pointer(&object->restrictions, g_free);
     if (object->history) object->free_history(g_steal_pointer(&object->history));
     object->undefined_bytes = 0;
 }
@@ -156,10 +157,12 @@ Memory *memory_clone(const Memory *memory)
             MemoryObject *copy = add_object(clone, PTX_GLOBAL, original->info.address, original->info.size);
             if (!copy->bytes || !copy->states) continue;
             copy->info = original->info;
+            if (original->restrictions) copy->restrictions = g_memdup2(original->restrictions, original->info.size);
             memory_copy(copy, 0, original, 0, original->info.size);
             clone->windows[tier]->pdata[window] = copy;
         }
     }
+    clone->has_restrictions = memory->has_restrictions;
     clone->next_id = MAX(clone->next_id, memory->next_id);
     return clone;
 }
@@ -296,6 +299,17 @@ void memory_forget(MemoryObject *object, uint64_t offset, uint64_t size)
 void memory_keep_marks(MemoryObject *object)
 {
     if (!object->marks) object->marks = g_malloc0(object->info.size / 4 + 2);
+}
+
+void memory_keep_restrictions(Memory *memory, MemoryObject *object)
+{
+    if (!object->restrictions) object->restrictions = g_malloc0(object->info.size);
+    memory->has_restrictions = true;
+}
+
+bool memory_has_restrictions(const Memory *memory)
+{
+    return memory->has_restrictions;
 }
 
 uint8_t memory_add_origin(Memory *memory, const UndefinedOrigin *origin)

@@ -31,15 +31,20 @@ enum { BYTE_DEFINED = 0, BYTE_NEVER_WRITTEN = 255 };
 // What kernels have done to one 4-byte word.
 enum { MARK_READ = 1, MARK_WRITTEN = 2 };
 
+// What the program has declared about one byte. The lowest bits deny each AccessKind.
+enum { RESTRICT_DENIALS = 7, RESTRICT_TO_REGIONS = 8, RESTRICT_IN_REGION = 16, RESTRICT_WAS_IN_REGION = 32 };
+
 typedef struct {
     ObjectInfo info;
     bool freed;
+    bool is_unfinished;       // a launch that a fault cut short might have written more to it
     bool on_heap;             // from malloc() in a kernel
     uint8_t *bytes;           // NULL once freed
     uint64_t capacity;        // of `bytes`: the size, but for a local array, which every thread has
     uint8_t *states;          // one for each byte; NULL stands for all defined
     uint64_t undefined_bytes; // how many states are not BYTE_DEFINED
     uint8_t *marks;           // one for each word; NULL unless memory_keep_marks() asked for them
+    uint8_t *restrictions;    // one for each byte; NULL unless memory_keep_restrictions() asked for them
     uint64_t work;            // the floating-point operations of kernels that flowed into it
     int written_by;           // the latest Launch.index that wrote to it, or -1
     uint64_t may_change_in;   // the Moment.launch_clock of the latest launch that may write to it
@@ -75,6 +80,8 @@ void memory_copy(MemoryObject *to, uint64_t to_offset, const MemoryObject *from,
 void memory_forget(MemoryObject *object, uint64_t offset, uint64_t size);
 
 void memory_keep_marks(MemoryObject *object);
+void memory_keep_restrictions(Memory *memory, MemoryObject *object);
+bool memory_has_restrictions(const Memory *memory);
 
 // Room for an array that may be large, or NULL. Free it with g_free().
 void *memory_reserve(size_t size, bool zeroed);

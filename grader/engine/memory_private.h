@@ -14,6 +14,7 @@ struct Memory {
     GHashTable *symbols;   // PtxSymbol * -> MemoryObject *
     GArray *origins;       // UndefinedOrigin, for states from 1
     int next_id;
+    bool has_restrictions, has_unfinished;
     uint64_t clock;
     uint64_t total_work;
     uint64_t heap_bytes; // held through malloc() in kernels

@@ -9,7 +9,7 @@
 
 enum { CHANNEL_FD = 3, FRAME_LIMIT = 16, NAME_LIMIT = 48, PAYLOAD_LIMIT = 1 << 16, ARGUMENT_LIMIT = 32 };
 
-// Under clang, a __managed__ variable is a __device__ one with this alignment.
+// Under clang, the host's copy of a __managed__ variable has pages of this size to itself: see host_defines.h.
 enum { MANAGED_ALIGNMENT = 4096 };
 
 // Each array of a lab has its own window of addresses, in which nothing else is mapped.
@@ -68,11 +68,23 @@ typedef enum {
     OP_ERROR_NAMED,   // values: the error whose name or text was asked for
     OP_HEAP_FULL,     // values: the bytes asked for
     OP_BAD_HOST_FREE, // values: the device address given to free()
+    OP_ANNOTATE,      // values: an Annotation, an address, a size or rights
     OP_OVERSLEPT,
     OP_RETURNED, // values: the lab function's result; its outputs follow
     OP_EXITED,   // values: the status
     OP_COUNT
 } Operation;
+
+// What a program says about its own use of memory. A pool may be accessed only within the regions made in it.
+typedef enum {
+    ANNOTATE_POOL,
+    ANNOTATE_POOL_RESET, // ends all its regions
+    ANNOTATE_POOL_END,
+    ANNOTATE_REGION, // a new one, or a new size
+    ANNOTATE_REGION_END,
+    ANNOTATE_DENIAL, // to a region or an allocation: of reads (1), writes (2) and atomics (4)
+    ANNOTATE_UNSUPPORTED,
+} Annotation;
 
 typedef enum { MEMORY_DEVICE, MEMORY_MANAGED, MEMORY_PINNED, MEMORY_REGISTERED } MemoryKind;
 
@@ -115,7 +127,7 @@ typedef struct {
         struct {
             uint64_t occurrence; // how many modules before its own define the same name
             uint64_t shadow;     // the host's variable that stands for it
-            uint64_t needs_mapping;
+            uint64_t is_managed; // then the shadow is the host's copy, or 0 to have one mapped
         } symbol;
         struct {
             uint64_t kernel, shared, stream, is_cooperative;

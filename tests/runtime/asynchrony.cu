@@ -32,6 +32,22 @@ SCENARIO(managed_read_too_early)
     cudaDeviceReset();
 }
 
+__managed__ int shared_count, untouched_count;
+int ordinary_count;
+
+__global__ void count_up()
+{
+    shared_count++;
+}
+
+SCENARIO(managed_variable_read_too_early)
+{
+    count_up<<<1, 1>>>();
+    EXPECT(++untouched_count + ++ordinary_count, 2);
+    EXPECT(shared_count, 1); // evidence: EARLY_HOST_ACCESS other=-2 access=read offset=0
+    cudaDeviceReset();
+}
+
 SCENARIO(managed_read_too_early_by_a_library)
 {
     int *values = managed<int>(6400), copy[6400];

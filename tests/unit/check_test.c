@@ -7,6 +7,14 @@ static const char *output_of(const CliRun *run)
     return member_text(json_object_get(run->json, "program"), "output");
 }
 
+START_TEST(a_kernel_is_not_blamed_for_what_an_earlier_fault_spoiled)
+{
+    g_autoptr(CliRun) run = CUGRADE("check", SOURCE_ROOT "/tests/cases/misaligned/then-another-kernel.cu");
+    ck_assert_ptr_nonnull(strstr(run->out, "cells[threadIdx.x + 1]"));
+    ck_assert_ptr_null(strstr(run->out, "cells[*place]"));
+}
+END_TEST
+
 START_TEST(program_gets_arguments_input_files_and_macros)
 {
     scratch_write("include/extra.h", "#define EXTRA 5\n");
@@ -116,6 +124,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_kernel_is_not_blamed_for_what_an_earlier_fault_spoiled);
     tcase_add_test(tests, program_gets_arguments_input_files_and_macros);
     tcase_add_test(tests, input_is_empty_unless_piped);
     tcase_add_test(tests, missing_file_is_wrong_usage);

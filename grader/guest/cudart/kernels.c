@@ -63,12 +63,11 @@ static Registered *lookup(const void *host, bool is_kernel)
 }
 
 // Asks about an entry by name. Without an entry, the device refuses the empty name.
-static Command find(Operation operation, const char *call, const Registered *entry, const void *host,
-                    bool needs_mapping)
+static Command find(Operation operation, const char *call, const Registered *entry, const void *host, bool is_managed)
 {
     Request request = cugrade_request(operation, call);
     request.as.symbol.shadow = (uintptr_t)host;
-    request.as.symbol.needs_mapping = needs_mapping;
+    request.as.symbol.is_managed = is_managed;
     if (!entry) return cugrade_runtime_call(&request, NULL);
     for (const Registered *earlier = entry->next; earlier; earlier = earlier->next)
         request.as.symbol.occurrence += strcmp(earlier->name, entry->name) == 0;
@@ -271,11 +270,17 @@ void __cudaRegisterFunction(UNUSED void **handle, const void *stub, UNUSED char 
     enrol(stub, name, true);
 }
 
-// Under clang a __managed__ variable comes this way too, and the device keeps its shadow up to date.
+// Under clang a __managed__ variable comes this way too, and the device keeps its shadow up to date. The linker gathers
+// those shadows in one section, and this object, which it takes after the program's, gives the last a whole page.
+static char managed_end __attribute__((section("cugrade_managed"), aligned(MANAGED_ALIGNMENT)));
+extern char __start_cugrade_managed[];
+
 void __cudaRegisterVar(UNUSED void **handle, char *shadow, UNUSED char *address, const char *name)
 {
     const Registered *entry = enrol(shadow, name, false);
-    if ((uintptr_t)shadow % MANAGED_ALIGNMENT == 0) find(OP_FIND_SYMBOL, "", entry, shadow, false);
+    bool is_managed =
+        (uintptr_t)shadow >= (uintptr_t)__start_cugrade_managed && (uintptr_t)shadow < (uintptr_t)&managed_end;
+    if (is_managed) find(OP_FIND_SYMBOL, "", entry, shadow, true);
 }
 
 void __cudaRegisterManagedVar(UNUSED void **handle, void **pointer, UNUSED char *address, const char *name)

@@ -8,8 +8,12 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-// clang has no managed variables. The grader knows them by this alignment.
-#define __managed__ __attribute__((device, aligned(4096)))
+// clang has no managed variables. The runtime knows them by their section, in which each has pages to itself.
+#ifdef __CUDA_ARCH__
+#define __managed__ __attribute__((device))
+#else
+#define __managed__ __attribute__((device, section("cugrade_managed"), aligned(4096)))
+#endif
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __grid_constant__
 #else
