@@ -38,9 +38,7 @@ Diagnosis *diagnosis_new(Result *result, const Attempt *attempt)
 
 void diagnosis_finish(Diagnosis *diagnosis, Result *result)
 {
-    g_ptr_array_extend_and_steal(result->findings, diagnosis->findings);
-    diagnosis->findings = findings_new();
-    findings_sort(result->findings);
+    result_take_findings(result, &diagnosis->findings);
 }
 
 void diagnosis_free(Diagnosis *diagnosis)

@@ -9,6 +9,7 @@ void explain_launches(const Subject *subject);
 // host_memory.c: pointers on the wrong side, copies that failed, lifetimes, and work that was not waited for.
 void explain_memory_calls(const Subject *subject);
 void explain_leaks(const Subject *subject, Severity severity);
+void note_freed_by_reset(const Subject *subject);
 
 // lab_transfers.c: copies and pointer offsets that succeed but move the wrong bytes.
 void explain_transfers(const Subject *subject);

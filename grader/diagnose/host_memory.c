@@ -341,3 +341,21 @@ void explain_leaks(const Subject *subject, Severity severity)
         add_label(finding, where, "%s allocated here and not freed", say_count(subject, evidence->object.size, "byte"));
     }
 }
+
+void note_freed_by_reset(const Subject *subject)
+{
+    Finding *finding = NULL;
+    for (guint i = 0; i < subject->run->allocations->len; i++) {
+        const AllocationRecord *allocation = &g_array_index(subject->run->allocations, AllocationRecord, i);
+        const RuntimeCall *release = subject_call(subject, allocation->freed_by);
+        if (!release || g_strcmp0(release->name, "cudaDeviceReset") != 0) continue;
+        Excerpt where = excerpt_call(subject, subject_call(subject, allocation->allocated_by), 0);
+        if (!finding) {
+            finding = add_finding(subject, finding_new(FINDING_LEAK, SEVERITY_NOTE, where.at,
+                                                       "only `cudaDeviceReset()` releases %s",
+                                                       say_host_object(subject, allocation->info.id)));
+            finding_help(finding, "free each buffer after its last use");
+        }
+        add_label(finding, where, "%s allocated here", say_count(subject, allocation->info.size, "byte"));
+    }
+}

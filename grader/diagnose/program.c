@@ -52,6 +52,48 @@ static const char *say_failure(const Subject *subject)
     return subject->run->end == RUN_CRASHED ? "aborts" : say(subject, "exits with status %d", subject->run->code);
 }
 
+static bool mentions(const Subject *subject, const char *names)
+{
+    for (guint file = 0; file < subject->diagnosis->codes->len; file++) {
+        const Code *code = subject->diagnosis->codes->pdata[file];
+        for (int i = 0; i < code->count; i++)
+            if (token_is_any(code, i, names)) return true;
+    }
+    return false;
+}
+
+// Whether the program looked at device memory, where it will have expected a kernel's results.
+static bool wants_results(const Run *run)
+{
+    for (guint i = 0; i < run->allocations->len; i++)
+        if (g_array_index(run->allocations, AllocationRecord, i).is_managed) return true;
+    return run->downloaded_bytes > 0;
+}
+
+// One that gives up before any work has made no mistake that we know of: it may want arguments, or another GPU.
+static void explain_early_exit(const Subject *subject)
+{
+    const RuntimeCall *refused = NULL, *download = last_download(subject, 0);
+    FOR_EACH_CALL (call, subject->run)
+        if (call->error) refused = call;
+    if (refused || wants_results(subject->run)) {
+        Excerpt where = excerpt_call(subject, refused ? refused : download, 0);
+        Finding *finding = add_error(subject, FINDING_WRONG_RESULT, where, "the program %s, and has launched no kernel",
+                                     say_failure(subject));
+        add_label(finding, where, refused ? "this call fails" : "no kernel has run before this");
+        finding_help(finding, "a kernel runs only when it is launched, as in `kernel<<<grid, block>>>(...)`");
+        return;
+    }
+    Finding *finding =
+        add_finding(subject, finding_new(FINDING_UNSUPPORTED, SEVERITY_WARNING, (Location){0},
+                                         "the program %s before it launches any kernel, so nothing was checked",
+                                         say_failure(subject)));
+    if (mentions(subject, "cudaGetDeviceCount cudaGetDeviceProperties cudaDeviceGetAttribute"))
+        finding_note(finding, "it asks about the device: cugrade simulates one GPU, of compute capability 7.5");
+    finding_help(finding, "read its output: it may want arguments, which go after `--`, standard input, or a file in "
+                          "its own folder");
+}
+
 static void explain_clean_failure(const Subject *subject, const Trace *trace)
 {
     TraceId store = trace ? last_traced_store(trace) : 0;
@@ -60,12 +102,6 @@ static void explain_clean_failure(const Subject *subject, const Trace *trace)
     const Evidence *abort = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt end = excerpt_statement(subject, abort ? abort->site.at : (Location){0});
     Excerpt where = store ? excerpt_statement(subject, trace_node(trace, slice->term ? slice->term : store)->at) : end;
-    if (subject->run->launch_count == 0) {
-        Finding *finding = add_error(subject, FINDING_WRONG_RESULT, end, "the program %s before it launches any kernel",
-                                     say_failure(subject));
-        finding_help(finding, "read its output: it may want arguments, which go after `--`, or standard input");
-        return;
-    }
     Finding *finding = add_error(subject, FINDING_WRONG_RESULT, where,
                                  "the program %s, although its kernels ran with no fault", say_failure(subject));
     add_label(finding, end, "it gives up here");
@@ -137,10 +173,12 @@ static void explain_failure(const Subject *subject, const Trace *trace)
     Excerpt line = excerpt_statement(subject, crash ? crash->site.at : (Location){0});
     bool gave_up = !crash || (crash->amount == SIGABRT && span_find(line.code, line.span, "assert") >= 0 &&
                               subject->run->launch_count);
-    if (gave_up)
+    if (!gave_up)
+        explain_abort(subject);
+    else if (subject->run->launch_count)
         explain_clean_failure(subject, trace);
     else
-        explain_abort(subject);
+        explain_early_exit(subject);
 }
 
 bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run, Result *result, GError **error)
@@ -163,8 +201,10 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
     bool is_whole = !findings_find(diagnosis->findings, FINDING_UNSUPPORTED);
     Finding *cause = find_spoiler(subject);
     if (is_whole && (!cause || cause->id == FINDING_WRONG_RESULT)) note_wasted_bytes(subject);
-    if (run->end == RUN_EXITED && run->code == 0 && !FIND_ERROR(subject, FINDING_INVALID_FREE))
+    if (run->end == RUN_EXITED && run->code == 0 && !FIND_ERROR(subject, FINDING_INVALID_FREE)) {
         explain_leaks(subject, SEVERITY_WARNING);
+        note_freed_by_reset(subject);
+    }
     warn_of_ignored_errors(subject);
     warn_of_harmless_faults(subject);
     if (is_whole) warn_of_undefined_stores(subject);

@@ -98,8 +98,7 @@ static bool confirm(Repair *repair, const char *text, GPtrArray **errors, GError
     if (!attempt) return false;
     for (int i = 0; i < attempt->lab->case_count; i++)
         if (attempt->cases[i].verdict != CASE_PASSED) return true;
-    g_ptr_array_extend_and_steal(result->findings, g_steal_pointer(&program->findings));
-    program->findings = findings_new();
+    result_take_findings(result, &program->findings);
     bool perfect = attempt_is_perfect(attempt);
     if (!perfect && !diagnose_attempt(attempt, result, error)) return false;
     for (guint i = result->findings->len; i--;) {

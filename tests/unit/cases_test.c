@@ -1,7 +1,8 @@
 // Runs the programs in tests/cases/ID/. NAME.cu marks each finding that it must get on its line, as
 //     // error[id]: part of the message
-// and may get no other error. NAME.ok.cu is that program put right, which must pass with no finding of that id.
-// A file whose first line is `// lab N` is graded, and any other is checked.
+// and may get no other error. A mark on a line of its own is for a finding that has no line. NAME.ok.cu is that program
+// put right, which must pass with no finding of that id. A file whose first line is `// lab N` is graded, and any other
+// is checked.
 #include "base/finding.h"
 #include "compile/compile.h"
 #include "support/cli.h"
@@ -57,7 +58,8 @@ static void check_case(const char *path, const char *compiler)
         if (g_strv_length(mark) < 4) continue;
         marks++;
         errors += g_str_equal(mark[1], "error");
-        ck_assert_msg(has_finding(run, i + 1, mark), "%s:%d is not found:\n%.3000s", path, i + 1, run->out);
+        ck_assert_msg(has_finding(run, g_str_has_prefix(lines[i], "//") ? -1 : i + 1, mark),
+                      "%s:%d is not found:\n%.3000s", path, i + 1, run->out);
     }
     ck_assert_msg(marks > 0, "%s marks no finding", path);
     ck_assert_msg(count_errors(run) == errors, "%s has an error that is not marked:\n%.3000s", path, run->out);
