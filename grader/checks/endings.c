@@ -14,6 +14,7 @@ static void stopped(Observer *self, const Moment *now, const Stop *stop)
     Place kernel = {.at = launch->kernel->at, .caller = launch->kernel->at};
     Evidence evidence = check_evidence(kinds[stop->end], now, stop->place ?: &kernel, stop->lane, ACCESS_READ);
     evidence.text = stop->text;
+    evidence.size = launch->budget.launch_steps;
     evidence.amount = stop->blocks_run;
     evidence.limit = dim3_volume(launch->grid);
     check_report(self, &evidence);

@@ -26,7 +26,7 @@ typedef enum {
     EVIDENCE_UNDEFINED_PRINT,
     EVIDENCE_UNDEFINED_STORED, // to global memory, from never-written global memory; harmless in itself
     EVIDENCE_ENDLESS_LOOP,
-    EVIDENCE_PARTIAL_LAUNCH, // only `amount` of `limit` blocks ran
+    EVIDENCE_PARTIAL_LAUNCH, // only `amount` of `limit` blocks ran, since it was allowed `size` steps
     EVIDENCE_TRAP,
     EVIDENCE_ASSERT, // `text` is the condition
     EVIDENCE_STACK_OVERFLOW,

@@ -113,6 +113,7 @@ cudaError_t device_refuse(Device *device)
 bool device_within(Device *device, uint64_t used, uint64_t limit, const char *what)
 {
     if (used <= limit) return true;
+    if (device->call < 0) call_begin(device, CALL_OTHER, false);
     device_report(device, (Evidence){.kind = EVIDENCE_RESOURCE_LIMIT, .limit = limit, .text = what});
     device_stop(device);
     return false;

@@ -1,5 +1,6 @@
 // Runs that did not reach their end: crashes, timeouts, limits and what the simulator lacks.
 #include "diagnose/host.h"
+#include "diagnose/too_large.h"
 
 #include <signal.h>
 
@@ -96,32 +97,6 @@ static void explain_unsupported(const Subject *subject, const Evidence *evidence
     finding_note(finding, "this is a limit of cugrade, not a mistake in the program");
 }
 
-static void explain_partial_launch(const Subject *subject, const Evidence *evidence)
-{
-    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
-    Excerpt where = excerpt_call(subject, launch ? subject_call(subject, launch->call) : NULL, 0);
-    Finding *finding =
-        finding_new(FINDING_UNSUPPORTED, SEVERITY_WARNING, where.at,
-                    "this launch is too large to simulate whole, so the check is partial: %s of its %s blocks ran",
-                    say_number(subject, evidence->amount), say_number(subject, evidence->limit));
-    add_label(add_finding(subject, finding), where, "the first, last and edge blocks were checked");
-    Excerpt grid = excerpt_launch_size(subject, launch, LAUNCH_PART_GRID, 0);
-    add_label(finding, grid, "this sets the number of blocks");
-    finding_note(finding, "the other blocks computed nothing, so the program's own results mean nothing here");
-    finding_help(finding, "shrink the size behind %s, say to a quarter, and check again",
-                 say_quoted(subject, grid, "the grid"));
-}
-
-// A program may ask for too much memory on purpose, and go on with less.
-static bool is_handled_refusal(const Subject *subject, const Evidence *evidence)
-{
-    return !subject->tried && evidence->kind == EVIDENCE_RESOURCE_LIMIT && evidence->amount &&
-           subject->run->end == RUN_EXITED &&
-           (subject->run->code == 0 ||
-            (subject->run->counts.threads && !evidence_find(subject->run->evidence, EVIDENCE_IGNORED_ERROR) &&
-             !evidence_find(subject->run->evidence, EVIDENCE_HOST_POINTER_ARGUMENT)));
-}
-
 void explain_ending(const Subject *subject)
 {
     FOR_EACH_EVIDENCE (evidence, subject->run) {
@@ -136,16 +111,18 @@ void explain_ending(const Subject *subject)
             break;
         case EVIDENCE_CRASH:
             if (evidence->amount != SIGABRT &&
-                !FIND_ERROR(subject, FINDING_CRASH, FINDING_HOST_POINTER, FINDING_COPY_SIZE, FINDING_COPY_DIRECTION))
+                !FIND_ERROR(subject, FINDING_CRASH, FINDING_HOST_POINTER, FINDING_COPY_SIZE, FINDING_COPY_DIRECTION,
+                            FINDING_RESOURCE_LIMIT))
                 explain_crash(subject, evidence);
             break;
-        case EVIDENCE_HOST_STACK_OVERFLOW:
         case EVIDENCE_HOST_TIMEOUT:
+        case EVIDENCE_RESOURCE_LIMIT:
+            if (is_handled_refusal(subject, evidence) || explain_long_work(subject, evidence)) break;
+            __attribute__((fallthrough));
+        case EVIDENCE_HOST_STACK_OVERFLOW:
         case EVIDENCE_FORBIDDEN_CALL:
         case EVIDENCE_BROKEN_PROTOCOL:
-        case EVIDENCE_RESOURCE_LIMIT:
-            if (!FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_RESOURCE_LIMIT) && !is_handled_refusal(subject, evidence))
-                explain_stop(subject, evidence);
+            if (!FIND_ERROR(subject, FINDING_TIMEOUT, FINDING_RESOURCE_LIMIT)) explain_stop(subject, evidence);
             break;
         default: break;
         }

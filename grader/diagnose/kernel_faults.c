@@ -1,5 +1,6 @@
 // A fault is either a mistake in itself, found before any trace, or a symptom, which waits until the causes are known.
 #include "diagnose/kernel.h"
+#include "diagnose/too_large.h"
 
 Finding *find_spoiler(const Subject *subject)
 {
@@ -229,6 +230,8 @@ void explain_kernel_faults(const Subject *subject)
                 explain_early_return(subject, evidence, SEVERITY_ERROR);
             break;
         case EVIDENCE_ENDLESS_LOOP:
+            if (explain_long_work(subject, evidence)) break;
+            __attribute__((fallthrough));
         case EVIDENCE_ASSERT:
         case EVIDENCE_TRAP:
         case EVIDENCE_STACK_OVERFLOW:
