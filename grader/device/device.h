@@ -96,6 +96,7 @@ typedef struct {
     GPtrArray *live, *mirrored;
     uint64_t allocated_bytes, copied_bytes;
     bool has_unexposed;
+    int host_steps; // see mirror.c
     struct Streams *streams;
     uint64_t nanoseconds; // a GPU might have taken so far
     GArray *kernels;      // see launches.c
@@ -183,6 +184,8 @@ Server serve_create_event, serve_destroy_event, serve_record_event, serve_await_
 void pending_add(Device *device, Allocation *allocation, Work work, Range range, AccessKind access);
 // What the host must keep away from.
 Guard pending_guard(Device *device, Allocation *allocation);
+// Whether such an access by the host, anywhere in a range, would conflict with work that may be unfinished.
+bool pending_conflicts(const Device *device, const Allocation *allocation, Range range, AccessKind access);
 // Reports the host's access, and returns true, if it conflicts with work that may be unfinished.
 bool pending_check_host(Device *device, Allocation *allocation, uint64_t offset, AccessKind access);
 

@@ -3,14 +3,14 @@
 // HOST_POISON_WORD, so a word that differs is one that the host wrote.
 //
 // While work is pending, the copy's pages are protected, and a fault is judged by its exact address. After one that is
-// legal its page stays open until the next call. A large copy is also kept read-only after it has been fetched, so that
-// it need not be fetched again until the host writes to it.
+// legal its page stays open until the next call, unless the program can be stepped past it. A large copy is also kept
+// read-only after it has been fetched, so that it need not be fetched again until the host writes to it.
 #include "device/device.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SMALLEST_WATCHED = 1 << 16 };
+enum { SMALLEST_WATCHED = 1 << 16, STEP_LIMIT = 8192 };
 
 static uint64_t page_below(uint64_t offset)
 {
@@ -220,6 +220,20 @@ static bool check_undefined(Device *device, Allocation *allocation, Range page, 
     return true;
 }
 
+// A small buffer has its finished and its unfinished parts on one page. Not every machine can step, so a lab, whose
+// score must not depend on the machine, goes without. So does a library, which may be about to make a system call.
+static void open_page(Device *device, const Allocation *allocation, Range page, AccessKind access)
+{
+    protect(device, allocation, page, access == ACCESS_READ ? PROT_READ : PROT_READ | PROT_WRITE);
+    if (device->options->arguments || device->host_steps == STEP_LIMIT ||
+        !host_debug_line(device->debug, device->request.as.signal.steppable_code).line ||
+        !pending_conflicts(device, allocation, page, access))
+        return;
+    device->host_steps++;
+    device->answer[0] = allocation->host_address + page.start;
+    device->answer[1] = allocation->guard.access;
+}
+
 bool mirror_explain_fault(Device *device, Allocation *allocation, uint64_t offset, AccessKind access)
 {
     const Guard *guard = &allocation->guard;
@@ -236,6 +250,6 @@ bool mirror_explain_fault(Device *device, Allocation *allocation, uint64_t offse
              check_undefined(device, allocation, page, access))
         protect(device, allocation, guard->range, PROT_READ | PROT_WRITE);
     else
-        protect(device, allocation, page, access == ACCESS_READ ? PROT_READ : PROT_READ | PROT_WRITE);
+        open_page(device, allocation, page, access);
     return true;
 }

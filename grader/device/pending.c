@@ -79,17 +79,28 @@ Guard pending_guard(Device *device, Allocation *allocation)
     return guard;
 }
 
-bool pending_check_host(Device *device, Allocation *allocation, uint64_t offset, AccessKind access)
+static const Use *latest_conflict(const Device *device, const Allocation *allocation, Range range, AccessKind access)
 {
     for (guint i = allocation->uses ? allocation->uses->len : 0; i-- > 0;) {
         const Use *use = &g_array_index(allocation->uses, Use, i);
-        if (work_is_awaited(device, use->work) || !conflicts(use, (Range){offset, offset + 1}, access)) continue;
-        Evidence evidence = conflict_evidence(device, EVIDENCE_EARLY_HOST_ACCESS, allocation, use, offset, access);
-        evidence.launch = call_at(device, use->call)->launch;
-        evidence.site.at = evidence.site.caller = request_line(device);
-        device_report_apart(device, &evidence);
-        g_array_set_size(allocation->uses, 0);
-        return true;
+        if (!work_is_awaited(device, use->work) && conflicts(use, range, access)) return use;
     }
-    return false;
+    return NULL;
+}
+
+bool pending_conflicts(const Device *device, const Allocation *allocation, Range range, AccessKind access)
+{
+    return latest_conflict(device, allocation, range, access);
+}
+
+bool pending_check_host(Device *device, Allocation *allocation, uint64_t offset, AccessKind access)
+{
+    const Use *use = latest_conflict(device, allocation, (Range){offset, offset + 1}, access);
+    if (!use) return false;
+    Evidence evidence = conflict_evidence(device, EVIDENCE_EARLY_HOST_ACCESS, allocation, use, offset, access);
+    evidence.launch = call_at(device, use->call)->launch;
+    evidence.site.at = evidence.site.caller = request_line(device);
+    device_report_apart(device, &evidence);
+    g_array_set_size(allocation->uses, 0);
+    return true;
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/single_threaded.h>
 #include <sys/time.h>
 #include <ucontext.h>
@@ -23,6 +24,11 @@ void *cugrade_arguments[ARGUMENT_LIMIT];
 
 __thread volatile bool cugrade_is_allocating;
 static __thread bool is_main_thread;
+// A page that is open for one instruction.
+static __thread struct {
+    uintptr_t address;
+    int access;
+} stepped;
 
 uint64_t cugrade_code_offset(uintptr_t address)
 {
@@ -100,6 +106,19 @@ static Interrupted interrupted(__attribute__((unused)) const ucontext_t *context
 }
 #endif
 
+// Whether a trap follows each instruction. Only x86 lets a program ask for that; returns whether it could.
+static bool set_stepping(__attribute__((unused)) ucontext_t *context, __attribute__((unused)) bool is_on)
+{
+#ifdef __x86_64__
+    enum { TRAP_FLAG = 1 << 8 };
+    greg_t *flags = &context->uc_mcontext.gregs[REG_EFL];
+    *flags = is_on ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
+    return true;
+#else
+    return false;
+#endif
+}
+
 // Libraries keep no frame pointers, nor does a function's first instruction. The unwinder copes, but is slow to load.
 static void add_unwound_callers(Request *request, uintptr_t running)
 {
@@ -131,6 +150,12 @@ static void interrupt_soon(void)
 // If it answers a timeout, it wants another look at where the program is.
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+    if (number == SIGTRAP && stepped.address) {
+        mprotect((void *)stepped.address, 1, stepped.access);
+        stepped.address = 0;
+        set_stepping(context, false);
+        return;
+    }
     bool is_timeout = number == SIGXCPU || number == SIGALRM;
     if (is_timeout && (cugrade_channel_is_held() || cugrade_is_allocating)) {
         interrupt_soon();
@@ -154,7 +179,14 @@ static void on_signal(int number, siginfo_t *info, void *context)
     request.as.signal.is_write = state.is_write;
     request.as.signal.stack_used = cugrade_stack_top() - state.stack_pointer;
     request.as.signal.system_call = number == SIGSYS ? info->si_syscall : -1;
-    cugrade_ask(&request, NULL);
+    if (number == SIGSEGV && set_stepping(context, false))
+        request.as.signal.steppable_code = cugrade_code_offset(state.code);
+    Command answer = cugrade_ask(&request, NULL);
+    if (number == SIGSEGV) {
+        stepped.address = answer.values[0];
+        stepped.access = (int)answer.values[1];
+        set_stepping(context, stepped.address);
+    }
     if (is_timeout) interrupt_soon();
 }
 

@@ -59,7 +59,7 @@ typedef enum {
     OP_CATCH_UP, // asks only that the notes before it be served
 
     // The program was interrupted. An answer means that it may go on.
-    OP_SIGNAL, // signal
+    OP_SIGNAL, // signal -> a page to protect again after one instruction, or 0; its PROT_ flags
 
     // Notes, which have no answer.
     OP_READY,
@@ -135,6 +135,7 @@ typedef struct {
         } launch;
         struct {
             uint64_t number, address, is_write, stack_used, system_call;
+            uint64_t steppable_code; // the Frame.code of the instruction, if it can be run by itself
         } signal;
     } as;
 } Request;

@@ -173,6 +173,15 @@ SCENARIO(file_read_into_managed_memory_between_launches)
     cudaDeviceReset();
 }
 
+__managed__ int large[1 << 15];
+
+SCENARIO(managed_variable_filled_from_a_file)
+{
+    count_up<<<1, 1>>>();
+    OK(cudaDeviceSynchronize());
+    EXPECT(fread(large, sizeof large, 1, fopen("/dev/zero", "r")), 1);
+}
+
 SCENARIO(pinned_result_read_too_early)
 {
     DeviceArray<int> d(32);

@@ -15,6 +15,33 @@ START_TEST(a_kernel_is_not_blamed_for_what_an_earlier_fault_spoiled)
 }
 END_TEST
 
+START_TEST(early_read_is_seen_after_a_legal_one_on_its_page)
+{
+#ifndef __x86_64__
+    SKIP_UNLESS(false, "only x86 lets a program be stepped");
+#endif
+    scratch_write("x.cu", "int main(int argc, char **) {\n"
+                          "    int *host, *device, sum = 0;\n"
+                          "    cudaStream_t streams[2];\n"
+                          "    cudaMallocHost(&host, 64);\n"
+                          "    cudaMalloc(&device, 64);\n"
+                          "    cudaMemset(device, 0, 64);\n"
+                          "    for (int i = 0; i < 2; i++) {\n"
+                          "        cudaStreamCreate(&streams[i]);\n"
+                          "        cudaMemcpyAsync(host + 8 * i, device + 8 * i, 32, cudaMemcpyDefault, streams[i]);\n"
+                          "    }\n"
+                          "    cudaStreamSynchronize(streams[0]);\n"
+                          "    for (int i = 0; i < 7 + argc; i++) sum += host[i];\n"
+                          "    return sum;\n"
+                          "}\n");
+    g_autoptr(CliRun) within = CUGRADE("check", "x.cu", "--format", "json");
+    assert_status(within, 0);
+    g_autoptr(CliRun) beyond = CUGRADE("check", "x.cu", "--format", "json", "--", "one-more");
+    assert_status(beyond, 1);
+    ck_assert_int_eq(member_int(cli_finding(beyond, "missing-host-sync"), "line"), 12);
+}
+END_TEST
+
 START_TEST(program_gets_arguments_input_files_and_macros)
 {
     scratch_write("include/extra.h", "#define EXTRA 5\n");
@@ -125,6 +152,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_kernel_is_not_blamed_for_what_an_earlier_fault_spoiled);
+    tcase_add_test(tests, early_read_is_seen_after_a_legal_one_on_its_page);
     tcase_add_test(tests, program_gets_arguments_input_files_and_macros);
     tcase_add_test(tests, input_is_empty_unless_piped);
     tcase_add_test(tests, missing_file_is_wrong_usage);

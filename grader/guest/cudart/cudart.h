@@ -24,6 +24,8 @@ int cugrade_attribute(enum cudaDeviceAttr attribute);
 // The address and size of the device variable that a host variable stands for, as an answer's values.
 Command cugrade_find_symbol(const char *name, const void *shadow);
 
+// Whether an address is in the host's copy of a __managed__ variable that clang compiled.
+bool cugrade_is_managed_shadow(uintptr_t address);
 bool cugrade_is_mapped(uintptr_t address, size_t size);
 
 // The heap block at an address; the kind is REGION_NONE if there is none.

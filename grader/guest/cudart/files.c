@@ -10,7 +10,7 @@
 static void touch(uintptr_t start, size_t size, bool is_written)
 {
     uintptr_t page = getpagesize();
-    if (!size || !cugrade_is_device_address(start)) return;
+    if (!size || !(cugrade_is_device_address(start) || cugrade_is_managed_shadow(start))) return;
     // A read may well end before a buffer that is too short does.
     if (!cugrade_is_mapped(start, size)) size = 1;
     volatile char no_bits = 0; // clang turns an atomic that plainly changes nothing into a load

@@ -275,12 +275,15 @@ void __cudaRegisterFunction(UNUSED void **handle, const void *stub, UNUSED char 
 static char managed_end __attribute__((section("cugrade_managed"), aligned(MANAGED_ALIGNMENT)));
 extern char __start_cugrade_managed[];
 
+bool cugrade_is_managed_shadow(uintptr_t address)
+{
+    return address >= (uintptr_t)__start_cugrade_managed && address < (uintptr_t)&managed_end;
+}
+
 void __cudaRegisterVar(UNUSED void **handle, char *shadow, UNUSED char *address, const char *name)
 {
     const Registered *entry = enrol(shadow, name, false);
-    bool is_managed =
-        (uintptr_t)shadow >= (uintptr_t)__start_cugrade_managed && (uintptr_t)shadow < (uintptr_t)&managed_end;
-    if (is_managed) find(OP_FIND_SYMBOL, "", entry, shadow, true);
+    if (cugrade_is_managed_shadow((uintptr_t)shadow)) find(OP_FIND_SYMBOL, "", entry, shadow, true);
 }
 
 void __cudaRegisterManagedVar(UNUSED void **handle, void **pointer, UNUSED char *address, const char *name)
