@@ -8,11 +8,16 @@
 
 enum {
     STAMP_SLOTS = 4,
+    REPEAT_SLOTS = 8,
     FULLY_TRACKED_GRANULES = 1 << 20,
     PLACE_BITS = 13,
     PLACE_COUNT = 1 << PLACE_BITS,
     WARPS = MAX_LANES / WARP_LANES
 };
+
+// A launch that has raced this often is plainly wrong, and every further race is slow to find. From then on, an object
+// is checked in each block only until it has raced there a number of times too.
+enum { AMPLE_LAUNCH_RACES = 1 << 19, AMPLE_BLOCK_RACES = 256 };
 
 // From the top: clock, place, kind, lane, and a bit that says that the next slot is in use. Clocks start above 0.
 typedef uint64_t Stamp;
@@ -21,9 +26,10 @@ enum { KIND_PEEK = ACCESS_ATOMIC + 1 };
 enum { STAMP_MORE = 1, LANE_SHIFT = 1, KIND_SHIFT = 11, PLACE_SHIFT = 13, CLOCK_SHIFT = PLACE_SHIFT + PLACE_BITS };
 
 typedef struct {
-    int shift;                 // a granule is 1 << shift bytes: the smallest access so far
-    Stamp *slots[STAMP_SLOTS]; // each made when first needed
-    uint64_t written_at;       // the clock of the latest write or atomic
+    int shift;                     // a granule is 1 << shift bytes: the smallest access so far
+    Stamp *slots[STAMP_SLOTS];     // each made when first needed
+    uint64_t written_at;           // the clock of the latest write or atomic
+    uint64_t raced_in, race_count; // the Moment.block_clock of its latest race, and how many it had in that block
 } History;
 
 // What lanes know of one another beyond barriers. Entries from before the latest barrier say nothing new.
@@ -39,6 +45,19 @@ typedef struct {
     Stamp earlier; // only its kind and place, and whether it was in another block
 } Latest;
 
+// An instruction's latest access, which a loop such as `c[i] += ...` makes again and again.
+typedef struct {
+    const Place *place;
+    const MemoryObject *object;
+    uint64_t clock;
+    uint32_t first_offset;
+    struct Footprint {
+        LaneMask mask;
+        uint32_t offsets[MAX_LANES];
+    } * footprint; // made when first needed
+    bool has_footprint;
+} Repeat;
+
 typedef struct {
     Check check;
     Order order;
@@ -46,6 +65,9 @@ typedef struct {
     uint32_t place_room;
     GArray *block_starts; // BlockStart
     Latest latest;
+    uint64_t race_count;
+    bool has_reported;
+    Repeat repeats[REPEAT_SLOTS];
 } Races;
 
 typedef struct {
@@ -171,6 +193,14 @@ static void flush_latest(Races *races)
     races->latest.evidence.count = 0;
 }
 
+static void count_race(const Visit *visit)
+{
+    History *history = visit->history;
+    history->race_count = history->raced_in == visit->now->block_clock ? history->race_count + 1 : 1;
+    history->raced_in = visit->now->block_clock;
+    visit->races->race_count++;
+}
+
 static void report(const Visit *visit, Stamp earlier, Stamp stamp)
 {
     Races *races = visit->races;
@@ -178,6 +208,8 @@ static void report(const Visit *visit, Stamp earlier, Stamp stamp)
     const Moment *now = visit->now;
     const Stamp kind_and_place = ((Stamp)1 << CLOCK_SHIFT) - (1 << KIND_SHIFT);
     EvidenceKind kind = writes_same_value(visit, earlier, stamp) ? EVIDENCE_SAME_VALUE_RACE : EVIDENCE_RACE;
+    races->has_reported = true;
+    if (kind == EVIDENCE_RACE) count_race(visit);
     Stamp key = (earlier & kind_and_place) | (earlier < visit->block);
     Latest *latest = &races->latest;
     if (latest->evidence.count && latest->evidence.kind == kind && latest->earlier == key) {
@@ -299,6 +331,30 @@ static void check_lanes(const Visit *visit, Stamp base)
     }
 }
 
+// The same threads at the same addresses, with no synchronisation since, have left their stamps already. Whatever came
+// in between was compared with those, so in a launch with no race so far there is nothing to learn.
+static bool repeats_itself(Races *races, const Moment *now, const Access *access)
+{
+    Repeat *last = &races->repeats[access->place->id % REPEAT_SLOTS];
+    int first = mask_first(access->mask);
+    const uint32_t *offsets = access->offsets + first;
+    if (last->first_offset != *offsets || last->clock != now->clock || last->place != access->place ||
+        last->object != access->object) {
+        *last = (Repeat){access->place, access->object, now->clock, *offsets, last->footprint, false};
+        return false;
+    }
+    size_t size = (mask_last(access->mask) - first + 1) * sizeof *offsets;
+    if (last->has_footprint &&
+        memcmp(last->footprint->mask.words, access->mask->words, sizeof access->mask->words) == 0 &&
+        memcmp(last->footprint->offsets, offsets, size) == 0)
+        return !races->has_reported;
+    if (!last->footprint) last->footprint = g_new(struct Footprint, 1);
+    last->footprint->mask = *access->mask;
+    memcpy(last->footprint->offsets, offsets, size);
+    last->has_footprint = true;
+    return false;
+}
+
 static void access_memory(Observer *self, const Moment *now, const Access *access)
 {
     bool shared = access->object->info.space == PTX_SHARED;
@@ -307,6 +363,10 @@ static void access_memory(Observer *self, const Moment *now, const Access *acces
     if (access->kind == ACCESS_READ && access->settled && (!known || known->written_at < oldest)) return;
 
     Races *races = (Races *)self;
+    if (races->race_count > AMPLE_LAUNCH_RACES && known && known->raced_in == now->block_clock &&
+        known->race_count > AMPLE_BLOCK_RACES)
+        return;
+    if (repeats_itself(races, now, access)) return;
     Visit visit = {races,
                    now,
                    access,
@@ -382,6 +442,7 @@ static void finish(Check *check)
     g_free(races->order.seen);
     g_free(races->order.acquired);
     g_free(races->places);
+    for (int i = 0; i < REPEAT_SLOTS; i++) g_free(races->repeats[i].footprint);
     if (races->block_starts) g_array_unref(races->block_starts);
 }
 

@@ -96,6 +96,12 @@ static void find_undefined(Machine *machine, const Frame *frame, const Part *par
 {
     const Op *op = part->op;
     size_t width = wide ? 8 : 4, end = part->range.end * chunk_bytes(wide);
+    Taint taint;
+    if (part->mask == &frame->mask && (uint8_t)loaded[mask_first(part->mask) * width] == POISON_BYTE &&
+        undefined_read_evenly(machine, frame, op, part->object, &taint)) {
+        *part->tainted = undefined_fill(machine, part->range, taint);
+        return;
+    }
     for (size_t next = part->range.first * chunk_bytes(wide); next < end;) {
         const char *poison = memchr(loaded + next, POISON_BYTE, end - next);
         if (!poison) return;
@@ -116,8 +122,7 @@ static void store(Machine *machine, const Frame *frame, const Part *part)
                            part->range);
     if (frame->values[op->inputs[1]].tainted) {
         if (object->info.space == PTX_GLOBAL) undefined_announce(machine, frame, op, 1, USE_IN_GLOBAL_STORE);
-        FOR_EACH_LANE (lane, part->mask)
-            undefined_write(object, machine->offsets[lane], op->size, undefined_input(machine, frame, op, 1, lane));
+        undefined_store(machine, frame, op, object, part->mask);
     } else if (object->undefined_bytes) {
         object->undefined_bytes -=
             machine->code->define(object->states, machine->offsets, op->size, part->mask, part->range);

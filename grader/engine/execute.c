@@ -21,6 +21,11 @@ static void assign_taints(const Machine *machine, const Frame *frame, Value *val
     }
     if (!value->tainted) memset(value->taints, 0, machine->padded * sizeof(Taint));
     value->tainted = true;
+    if (!shielded) {
+        int first = frame->range.first * CHUNK_LANES;
+        memcpy(value->taints + first, taints + first, (frame->range.end * CHUNK_LANES - first) * sizeof(Taint));
+        return;
+    }
     FOR_EACH_LANE (lane, &frame->mask) value->taints[lane] = taints ? taints[lane] : 0;
 }
 
@@ -169,15 +174,9 @@ const Op *execute_block(Machine *machine, Frame *frame, const BasicBlock *block)
     const LaneFunction *functions = machine->code->ops;
     const bool has_parked = frame->groups->len;
     for (; op->kind < OP_JUMP; op++) {
-        if (op_is_access(op)) {
-            access_execute(machine, frame, op);
-            if (machine->end != LAUNCH_FINISHED) return NULL;
-            continue;
-        }
         const Value *a = &values[op->inputs[0]], *b = &values[op->inputs[1]], *c = &values[op->inputs[2]];
-        if (G_UNLIKELY(!op->lane_op || (a->tainted | b->tainted | c->tainted) ||
-                       (has_parked && is_shielded(frame, op->result)))) {
-            execute_op(machine, frame, op);
+        if (!op->lane_op || (a->tainted | b->tainted | c->tainted) || (has_parked && is_shielded(frame, op->result))) {
+            (op_is_access(op) ? access_execute : execute_op)(machine, frame, op);
             if (machine->end != LAUNCH_FINISHED) return NULL;
             continue;
         }

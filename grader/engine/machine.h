@@ -239,6 +239,8 @@ void services_execute(Machine *machine, Frame *frame, const Op *op);
 // undefined.c
 // Returns machine->taints, filled for the running lanes, or NULL if none of them is undefined.
 const Taint *undefined_propagate(Machine *machine, Frame *frame, const Op *op);
+// The same, where they all have one taint.
+const Taint *undefined_fill(Machine *machine, ChunkRange range, Taint taint);
 // The taint of an input, with an origin made for it if it is a variable that was never set.
 Taint undefined_input(Machine *machine, const Frame *frame, const Op *op, int input, int lane);
 // Announces the running lanes for which an input is undefined, and returns them.
@@ -247,7 +249,12 @@ UndefinedOrigin undefined_origin(const Machine *machine, const Op *op, int lane)
 // Of `size` bytes at `position`, for a lane that reads them from `offset`.
 Taint undefined_read(Machine *machine, const Op *op, const MemoryObject *object, uint32_t position, int size,
                      int64_t offset, int lane);
+// For a load at machine->offsets. Returns false unless it has the same taint in all the running lanes.
+bool undefined_read_evenly(Machine *machine, const Frame *frame, const Op *op, const MemoryObject *object,
+                           Taint *taint);
 void undefined_write(MemoryObject *object, uint32_t position, int size, Taint taint);
+// Gives the elements at machine->offsets the states of a store's tainted value.
+void undefined_store(Machine *machine, const Frame *frame, const Op *op, MemoryObject *object, const LaneMask *mask);
 
 // tracer.c
 bool tracer_wants_launch(const Trace *trace, int launch);

@@ -86,11 +86,16 @@ static inline int mask_count(const LaneMask *mask)
     return count;
 }
 
-// The chunks that span a mask that is not empty.
-static inline ChunkRange mask_range(const LaneMask *mask)
+// The highest lane of a mask that is not empty.
+static inline int mask_last(const LaneMask *mask)
 {
     int last = mask->word_count - 1;
     while (!mask->words[last]) last--;
-    return (ChunkRange){mask_first(mask) / CHUNK_LANES,
-                        (last * 64 + 63 - __builtin_clzll(mask->words[last])) / CHUNK_LANES + 1};
+    return last * 64 + 63 - __builtin_clzll(mask->words[last]);
+}
+
+// The chunks that span a mask that is not empty.
+static inline ChunkRange mask_range(const LaneMask *mask)
+{
+    return (ChunkRange){mask_first(mask) / CHUNK_LANES, mask_last(mask) / CHUNK_LANES + 1};
 }

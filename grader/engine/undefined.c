@@ -92,20 +92,63 @@ static uint8_t result_bytes(const Frame *frame, const Op *op, const Taint *in, i
     }
 }
 
+static Taint propagate_lane(Machine *machine, const Frame *frame, const Op *op, int lane)
+{
+    Taint in[OP_MAX_INPUTS], first = 0;
+    for (int i = OP_MAX_INPUTS - 1; i >= 0; i--) {
+        in[i] = undefined_input(machine, frame, op, i, lane);
+        if (in[i]) first = in[i];
+    }
+    uint8_t width = frame->values[op->result].lanes.wide ? 0xff : 0xf;
+    return first ? taint_of(result_bytes(frame, op, in, lane) & width, first >> 8) : 0;
+}
+
+// Whether which bytes of the result are undefined depends on the inputs' values too. See computed_bytes().
+static bool depends_on_values(const Op *op)
+{
+    switch (op->kind > OP_INSERT && op->instruction ? op->instruction->opcode : PTX_UNSUPPORTED) {
+    case PTX_AND:
+    case PTX_OR:
+    case PTX_SHL:
+    case PTX_SHR:
+    case PTX_SELP: return true;
+    case PTX_MUL: return !ptx_type_is_float(op->instruction->type);
+    default: return false;
+    }
+}
+
+// When a whole array was never filled, all the running lanes have one taint, and one of them can stand for the rest.
+static bool is_evenly_tainted(const Frame *frame, const Op *op, int input)
+{
+    const Value *value = &frame->values[op->inputs[input]];
+    if (!value->tainted) return true;
+    int first = mask_first(&frame->mask);
+    const Taint *taints = value->taints + first;
+    if (mask_last(&frame->mask) - first + 1 == frame->lane_count)
+        return memcmp(taints, taints + 1, (frame->lane_count - 1) * sizeof(Taint)) == 0;
+    FOR_EACH_LANE (lane, &frame->mask)
+        if (value->taints[lane] != *taints) return false;
+    return true;
+}
+
+const Taint *undefined_fill(Machine *machine, ChunkRange range, Taint taint)
+{
+    // Two taints fill each 4-byte lane.
+    _Alignas(64) Taint chunk[2 * CHUNK_LANES];
+    machine->code->fill(chunk, false, taint | (uint32_t)taint << 16);
+    for (int i = range.first; i < range.end; i++)
+        memcpy(machine->taints + i * CHUNK_LANES, chunk, CHUNK_LANES * sizeof(Taint));
+    return taint ? machine->taints : NULL;
+}
+
 const Taint *undefined_propagate(Machine *machine, Frame *frame, const Op *op)
 {
-    const Value *inputs[OP_MAX_INPUTS];
-    for (int i = 0; i < OP_MAX_INPUTS; i++) inputs[i] = &frame->values[op->inputs[i]];
-    uint8_t width = frame->values[op->result].lanes.wide ? 0xff : 0xf;
+    bool is_even = !depends_on_values(op);
+    for (int i = 0; is_even && i < OP_MAX_INPUTS; i++) is_even = is_evenly_tainted(frame, op, i);
+    if (is_even)
+        return undefined_fill(machine, frame->range, propagate_lane(machine, frame, op, mask_first(&frame->mask)));
     Taint any = 0;
-    FOR_EACH_LANE (lane, &frame->mask) {
-        Taint in[OP_MAX_INPUTS], first = 0;
-        for (int i = OP_MAX_INPUTS - 1; i >= 0; i--) {
-            in[i] = value_taint(inputs[i], lane) ? undefined_input(machine, frame, op, i, lane) : 0;
-            if (in[i]) first = in[i];
-        }
-        any |= machine->taints[lane] = first ? taint_of(result_bytes(frame, op, in, lane) & width, first >> 8) : 0;
-    }
+    FOR_EACH_LANE (lane, &frame->mask) any |= machine->taints[lane] = propagate_lane(machine, frame, op, lane);
     return any ? machine->taints : NULL;
 }
 
@@ -113,10 +156,15 @@ LaneMask undefined_announce(Machine *machine, const Frame *frame, const Op *op, 
 {
     LaneMask undefined = mask_none(&frame->mask);
     Taint first = 0;
-    FOR_EACH_LANE (lane, &frame->mask) {
-        Taint taint = undefined_input(machine, frame, op, input, lane);
-        if (taint) mask_add(&undefined, lane);
-        if (!first) first = taint;
+    if (is_evenly_tainted(frame, op, input)) {
+        first = undefined_input(machine, frame, op, input, mask_first(&frame->mask));
+        if (first) undefined = frame->mask;
+    } else {
+        FOR_EACH_LANE (lane, &frame->mask) {
+            Taint taint = undefined_input(machine, frame, op, input, lane);
+            if (taint) mask_add(&undefined, lane);
+            if (!first) first = taint;
+        }
     }
     if (first)
         ANNOUNCE(machine, undefined_use, &op->place, use, &undefined, memory_origin(machine->memory, first >> 8));
@@ -142,6 +190,49 @@ Taint undefined_read(Machine *machine, const Op *op, const MemoryObject *object,
         machine->last_origin.state = memory_add_origin(machine->memory, &origin);
     }
     return taint_of(bytes, machine->last_origin.state);
+}
+
+// Whether the lanes' elements all have the same states.
+static bool have_same_states(const Machine *machine, const MemoryObject *object, int size, const LaneMask *mask)
+{
+    _Alignas(64) char states[MAX_LANES * 8];
+    ChunkRange range = mask_range(mask);
+    machine->code->gather(states, object->states, machine->offsets, size, range);
+    size_t width = size == 8 ? 8 : 4;
+    int first = mask_first(mask), count = mask_last(mask) - first + 1;
+    return memcmp(states + first * width, states + (first + 1) * width, (count - 1) * width) == 0;
+}
+
+bool undefined_read_evenly(Machine *machine, const Frame *frame, const Op *op, const MemoryObject *object, Taint *taint)
+{
+    if (!have_same_states(machine, object, op->size, &frame->mask)) return false;
+    int lane = mask_first(&frame->mask);
+    *taint = undefined_read(machine, op, object, machine->offsets[lane], op->size,
+                            input_get(frame, op, 0, lane) + op->offset - object->info.address, lane);
+    return true;
+}
+
+void undefined_store(Machine *machine, const Frame *frame, const Op *op, MemoryObject *object, const LaneMask *mask)
+{
+    int first = mask_first(mask);
+    if (!is_evenly_tainted(frame, op, 1)) {
+        FOR_EACH_LANE (lane, mask)
+            undefined_write(object, machine->offsets[lane], op->size, undefined_input(machine, frame, op, 1, lane));
+        return;
+    }
+    // A sum into memory that was never cleared stores the states that are there already, and only needs its poison.
+    Taint taint = undefined_input(machine, frame, op, 1, first);
+    uint64_t states = (taint >> 8) * UINT64_C(0x0101010101010101) >> (64 - 8 * op->size);
+    if ((uint8_t)taint == size_bytes(op->size) && object->states &&
+        bytes_read(object->states + machine->offsets[first], op->size) == states &&
+        have_same_states(machine, object, op->size, mask)) {
+        _Alignas(64) char poison[CHUNK_LANES * 8];
+        memset(poison, POISON_BYTE, sizeof poison);
+        machine->code->scatter(object->bytes, machine->offsets, &(Lanes){poison, 0, op->size == 8}, op->size, mask,
+                               mask_range(mask));
+        return;
+    }
+    FOR_EACH_LANE (lane, mask) undefined_write(object, machine->offsets[lane], op->size, taint);
 }
 
 void undefined_write(MemoryObject *object, uint32_t position, int size, Taint taint)
