@@ -79,6 +79,29 @@ static uint64_t integer_arithmetic(const PtxInstruction *instruction, const uint
     return write_integer(instruction, integer_value(instruction, inputs));
 }
 
+// Of unsigned words, so that the bit above them is the carry. A subtraction adds the complement, and so carries when it
+// does not borrow: the manual has it otherwise, but nvcc's 128-bit division passes subc's flag to addc.
+static Wide sum_with_carry(const PtxInstruction *instruction, const uint64_t *inputs)
+{
+    PtxType type = instruction->type;
+    uint64_t word = UINT64_MAX >> (64 - width_of(type));
+    Wide a = inputs[0] & word, b = inputs[1] & word;
+    if (instruction->opcode == PTX_ADDC) return a + b + (inputs[2] & 1);
+    if (instruction->opcode == PTX_SUBC) return a + (word - b) + (inputs[2] & 1);
+    Wide part = product(instruction, read_integer(inputs[0], type), read_integer(inputs[1], type)) & word;
+    return part + (inputs[2] & word) + (inputs[3] & 1);
+}
+
+static uint64_t carrying_arithmetic(const PtxInstruction *instruction, const uint64_t *inputs)
+{
+    return write_integer(instruction, sum_with_carry(instruction, inputs));
+}
+
+static uint64_t carry_out(const PtxInstruction *instruction, const uint64_t *inputs)
+{
+    return sum_with_carry(instruction, inputs) >> width_of(instruction->type) & 1;
+}
+
 static uint64_t integer_convert(const PtxInstruction *instruction, const uint64_t *inputs)
 {
     return write_integer(instruction, read_integer(inputs[0], instruction->source_type));
@@ -165,6 +188,17 @@ static uint64_t funnel_shift(unsigned flags, uint64_t words, uint32_t amount)
     return flags & PTX_LEFT ? words << amount >> 32 : words >> amount;
 }
 
+static uint64_t look_up_bits(const uint64_t *inputs)
+{
+    uint64_t result = 0;
+    for (int row = 0; row < 8; row++) {
+        if (inputs[3] >> row & 1)
+            result |= (row & 4 ? inputs[0] : ~inputs[0]) & (row & 2 ? inputs[1] : ~inputs[1]) &
+                      (row & 1 ? inputs[2] : ~inputs[2]);
+    }
+    return result;
+}
+
 static uint64_t bit_value(const PtxInstruction *instruction, const uint64_t *inputs)
 {
     int width = width_of(instruction->type);
@@ -177,6 +211,7 @@ static uint64_t bit_value(const PtxInstruction *instruction, const uint64_t *inp
     case PTX_BFE:
         return extract_field(a, instruction->type, field_bound(inputs[1], width), field_bound(inputs[2], width));
     case PTX_BFI: return insert_field(a, inputs[1], field_bound(inputs[2], width), field_bound(inputs[3], width));
+    case PTX_LOP3: return look_up_bits(inputs);
     case PTX_PRMT: return permute_bytes(join_words(inputs), inputs[2]);
     default: return funnel_shift(instruction->flags, join_words(inputs), (uint32_t)inputs[2]);
     }
@@ -201,7 +236,7 @@ static Order order_of(const PtxInstruction *instruction, uint64_t a, uint64_t b)
     return x < y ? LESS : x > y ? GREATER : x == y ? EQUAL : UNORDERED;
 }
 
-static uint64_t compare(const PtxInstruction *instruction, const uint64_t *inputs)
+static uint64_t compare_as(const PtxInstruction *instruction, const uint64_t *inputs, bool wanted)
 {
     static const uint8_t true_when[] = {
         [PTX_EQ] = EQUAL,
@@ -219,13 +254,23 @@ static uint64_t compare(const PtxInstruction *instruction, const uint64_t *input
         [PTX_NUM] = LESS | EQUAL | GREATER,
         [PTX_NAN] = UNORDERED,
     };
-    uint64_t holds = (true_when[instruction->mode] & order_of(instruction, inputs[0], inputs[1])) != 0;
+    uint64_t holds = (true_when[instruction->mode] & order_of(instruction, inputs[0], inputs[1])) ? wanted : !wanted;
     if (instruction->combine == PTX_MODE_AND) holds &= inputs[2];
     if (instruction->combine == PTX_MODE_OR) holds |= inputs[2] & 1;
     if (instruction->combine == PTX_MODE_XOR) holds ^= inputs[2] & 1;
 
     PtxType type = ptx_result_type(instruction, 0);
     return ptx_type_is_float(type) ? scalar_write_float((double)holds, type) : ptx_extend(-holds, type);
+}
+
+static uint64_t compare(const PtxInstruction *instruction, const uint64_t *inputs)
+{
+    return compare_as(instruction, inputs, true);
+}
+
+static uint64_t compare_oppositely(const PtxInstruction *instruction, const uint64_t *inputs)
+{
+    return compare_as(instruction, inputs, false);
 }
 
 static uint64_t select_source(const PtxInstruction *instruction, const uint64_t *inputs)
@@ -300,11 +345,15 @@ ScalarFunction scalar_for_instruction(const PtxInstruction *instruction)
     case PTX_SHL:
     case PTX_SHR:
     case PTX_XOR: return is_float ? NULL : integer_arithmetic;
+    case PTX_ADDC:
+    case PTX_MADC:
+    case PTX_SUBC: return is_float ? NULL : carrying_arithmetic;
     case PTX_BFE:
     case PTX_BFI:
     case PTX_BFIND:
     case PTX_BREV:
     case PTX_CLZ:
+    case PTX_LOP3:
     case PTX_POPC:
     case PTX_PRMT:
     case PTX_SHF: return is_float ? NULL : bit_operation;
@@ -319,4 +368,9 @@ ScalarFunction scalar_for_instruction(const PtxInstruction *instruction)
     case PTX_ATOM: return !is_float ? atomic_integer : instruction->mode == PTX_MODE_ADD ? atomic_float_add : NULL;
     default: return NULL;
     }
+}
+
+ScalarFunction scalar_for_second_result(const PtxInstruction *instruction)
+{
+    return instruction->opcode == PTX_SETP ? compare_oppositely : carry_out;
 }

@@ -14,6 +14,8 @@ typedef uint64_t (*ScalarFunction)(const PtxInstruction *instruction, const uint
 // The function for an arithmetic instruction, or NULL if we lack this variant of it.
 // For `atom`, it maps {old value, operands...} to the value to store.
 ScalarFunction scalar_for_instruction(const PtxInstruction *instruction);
+// The same for the predicate that such an instruction gives besides: a carry, or the `q` of setp's `p|q`.
+ScalarFunction scalar_for_second_result(const PtxInstruction *instruction);
 
 // A function of the math library, which ignores its `instruction`.
 typedef struct {

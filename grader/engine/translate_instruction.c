@@ -110,11 +110,10 @@ static void set_result(Translator *translator, const PtxOperand *result, Reg val
     translator_emit(translator, op);
 }
 
-static Reg set_typed_result(Translator *translator, const PtxOperand *result, Op op, PtxType type)
+static void set_typed_result(Translator *translator, const PtxOperand *result, Op op, PtxType type)
 {
     Reg value = translator_value(translator, is_wide(type), op);
     set_result(translator, result, value, 0, ptx_type_size(type), ptx_type_is_signed(type));
-    return value;
 }
 
 static void unsupported(Translator *translator, const PtxInstruction *instruction)
@@ -133,11 +132,17 @@ static void count_float_operations(Op *op, const PtxInstruction *instruction)
               : opcode == PTX_ADD || opcode == PTX_SUB || opcode == PTX_MUL || opcode == PTX_DIV || opcode == PTX_ATOM;
 }
 
+static Reg second_result(Translator *translator, Op op)
+{
+    op.scalar = scalar_for_second_result(op.instruction);
+    op.lane_op = LANE_NONE;
+    return translator_value(translator, false, op);
+}
+
 static void translate_arithmetic(Translator *translator, const PtxInstruction *instruction)
 {
     Op op = compute_op(instruction);
-    bool combines_both = instruction->result_count == 2 && instruction->source_count > 2;
-    if (!op.scalar || !instruction->result_count || combines_both) {
+    if (!op.scalar || !instruction->result_count) {
         unsupported(translator, instruction);
         return;
     }
@@ -145,9 +150,10 @@ static void translate_arithmetic(Translator *translator, const PtxInstruction *i
         op.inputs[i] =
             translator_source(translator, &instruction->sources[i], is_wide(ptx_source_type(instruction, i)));
     count_float_operations(&op, instruction);
-    Reg value = set_typed_result(translator, instruction->results, op, ptx_result_type(instruction, 0));
-    if (instruction->result_count == 2)
-        set_result(translator, &instruction->results[1], negate(translator, value), 0, 4, false);
+    // Both results are computed before either is assigned, since they may overwrite sources.
+    Reg second = instruction->result_count == 2 ? second_result(translator, op) : 0;
+    set_typed_result(translator, instruction->results, op, ptx_result_type(instruction, 0));
+    if (second) set_result(translator, &instruction->results[1], second, 0, 4, false);
 }
 
 // An offset from a frame's base picks a variable in the frame.

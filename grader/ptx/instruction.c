@@ -190,8 +190,8 @@ static bool counts_fit(const PtxInstruction *instruction, const Mnemonic *mnemon
     case PTX_LD: return results == mnemonic->vector_length;
     case PTX_ST: return sources == 1 + mnemonic->vector_length;
     case PTX_MOV: return MIN(results, sources) == 1 && can_be_split(instruction->type, results * sources);
-    case PTX_SET:
-    case PTX_SETP: return results == 1 && sources == (instruction->combine ? 3 : 2);
+    case PTX_SET: return results == 1 && sources == (instruction->combine ? 3 : 2);
+    case PTX_SETP: return (results == 1 || results == 2) && sources == (instruction->combine ? 3 : 2);
     case PTX_ATOM: return results == mnemonic->has_result && sources == (instruction->mode == PTX_MODE_CAS ? 3 : 2);
     case PTX_BAR: return results == mnemonic->has_result && sources > results && sources <= results + 2;
     case PTX_SHFL:
@@ -235,6 +235,21 @@ static void validate(Operands *list, const Mnemonic *mnemonic)
             parser_fail(list->parser, "operand %d does not suit `%s`", i + 1, instruction->spelling);
 }
 
+static void add_carry_operands(Operands *list, bool reads_carry)
+{
+    Parser *parser = list->parser;
+    PtxInstruction *instruction = list->instruction;
+    if (parser->carry < 0) parser->carry = symbol_add_predicate(parser);
+    PtxOperand carry = {.kind = PTX_REGISTER, .index = parser->carry};
+    PtxOperand neutral = {.kind = PTX_IMMEDIATE, .value = instruction->opcode == PTX_SUBC};
+    list->operands[list->count++] = reads_carry ? carry : neutral;
+    instruction->source_count++;
+    if (!(instruction->flags & PTX_CARRY_OUT)) return;
+    memmove(&list->operands[2], &list->operands[1], instruction->source_count * sizeof carry);
+    list->operands[instruction->result_count++] = carry;
+    list->count++;
+}
+
 static void parse_general(Parser *parser, PtxInstruction *instruction, const Mnemonic *mnemonic)
 {
     Operands list; // too large to clear for every instruction
@@ -254,16 +269,60 @@ static void parse_general(Parser *parser, PtxInstruction *instruction, const Mne
         *instruction = (PtxInstruction){.opcode = PTX_UNSUPPORTED, .spelling = list.unsupported};
         return;
     }
+    if (!parser->error && (mnemonic->reads_carry || instruction->flags & PTX_CARRY_OUT))
+        add_carry_operands(&list, mnemonic->reads_carry);
     instruction->results = arena_copy(parser->storage, list.operands, list.count * sizeof(PtxOperand));
     instruction->sources = instruction->results + instruction->result_count;
 }
 
+static void aim_branch(Parser *parser, PtxInstruction *branch, Name *label)
+{
+    branch->source_count = 1;
+    branch->results = branch->sources = arena_allocate(parser->storage, sizeof(PtxOperand));
+    scope_refer_to_label(parser, label, branch->sources);
+}
+
 static void parse_branch(Parser *parser, PtxInstruction *instruction)
 {
-    instruction->source_count = 1;
-    instruction->results = instruction->sources = arena_allocate(parser->storage, sizeof(PtxOperand));
-    scope_refer_to_label(parser, lexer_expect_word(parser), instruction->sources);
+    aim_branch(parser, instruction, lexer_expect_word(parser));
     lexer_expect(parser, ';');
+}
+
+static void append_instruction(Parser *parser, PtxInstruction instruction)
+{
+    if (++parser->total_instructions > PTX_MAX_INSTRUCTIONS)
+        parser_fail(parser, "more than %d instructions", PTX_MAX_INSTRUCTIONS);
+    g_array_append_val(parser->instructions, instruction);
+}
+
+static void append_branch_if_equal(Parser *parser, int predicate, int index, int value, Name *label)
+{
+    PtxOperand operands[] = {{.kind = PTX_REGISTER, .index = predicate},
+                             {.kind = PTX_REGISTER, .index = index},
+                             {.kind = PTX_IMMEDIATE, .value = value}};
+    PtxInstruction test = {PTX_SETP,    PTX_U32,           PTX_U32,           .mode = PTX_EQ,
+                           .guard = -1, .result_count = 1, .source_count = 2, .spelling = "setp.eq.u32"};
+    test.results = arena_copy(parser->storage, operands, sizeof operands);
+    test.sources = test.results + 1;
+    append_instruction(parser, test);
+    PtxInstruction branch = {PTX_BRA, .guard = predicate, .spelling = "bra"};
+    aim_branch(parser, &branch, label);
+    append_instruction(parser, branch);
+}
+
+// indexed_branch = register "," targets ";"
+static void parse_indexed_branch(Parser *parser)
+{
+    Binding index = scope_find(lexer_expect_word(parser));
+    lexer_expect(parser, ',');
+    Binding targets = scope_find(lexer_expect_word(parser));
+    lexer_expect(parser, ';');
+    if (index.kind != BOUND_TO_REGISTER || targets.kind != BOUND_TO_BRANCH_TARGETS ||
+        ptx_type_size(g_array_index(parser->registers, PtxRegister, index.index).type) != 4)
+        parser_fail(parser, "`brx.idx` needs a 32-bit register and a list of targets");
+    int predicate = symbol_add_predicate(parser);
+    for (int i = 0; !parser->error && parser->branch_targets->pdata[targets.index + i]; i++)
+        append_branch_if_equal(parser, predicate, index.index, i, parser->branch_targets->pdata[targets.index + i]);
 }
 
 // People write "ld.global .f32", and the assembler takes it.
@@ -296,6 +355,10 @@ void instruction_parse(Parser *parser, Name *first_word)
         mnemonic_decode(parser, join_suffixes(parser, first_word ? first_word : lexer_expect_word(parser)));
 
     PtxInstruction instruction = mnemonic->instruction;
+    if (guard < 0 && g_str_has_prefix(instruction.spelling, "brx.idx")) {
+        parse_indexed_branch(parser);
+        return;
+    }
     if (instruction.opcode == PTX_UNSUPPORTED)
         lexer_skip_statement(parser);
     else if (instruction.opcode == PTX_BRA)
@@ -304,8 +367,5 @@ void instruction_parse(Parser *parser, Name *first_word)
         parse_general(parser, &instruction, mnemonic);
     instruction.guard = guard;
     instruction.guard_negated = guard_negated;
-
-    if (++parser->total_instructions > PTX_MAX_INSTRUCTIONS)
-        parser_fail(parser, "more than %d instructions", PTX_MAX_INSTRUCTIONS);
-    g_array_append_val(parser->instructions, instruction);
+    append_instruction(parser, instruction);
 }

@@ -43,7 +43,7 @@ static const Suffix SUFFIXES[] = {
     {"volatile", FLAG, PTX_VOLATILE}, {"relaxed", FLAG, PTX_ORDERED}, {"acquire", FLAG, PTX_ORDERED},
     {"release", FLAG, PTX_ORDERED}, {"acq_rel", FLAG, PTX_ORDERED},
     {"l", FLAG, PTX_LEFT}, {"r", FLAG, 0}, {"clamp", FLAG, PTX_CLAMP}, {"wrap", FLAG, 0},
-    {"shiftamt", FLAG, PTX_SHIFTAMT},
+    {"shiftamt", FLAG, PTX_SHIFTAMT}, {"cc", FLAG, PTX_CARRY_OUT},
 
     {"v2", VECTOR, 2}, {"v4", VECTOR, 4},
 
@@ -149,6 +149,7 @@ static bool mode_fits(const PtxInstruction *instruction)
     case PTX_MAD:
         if (ptx_type_is_float(instruction->type)) return mode == PTX_NO_MODE;
         return is_between(mode, PTX_LO, ptx_type_size(instruction->type) < 8 ? PTX_WIDE : PTX_HI);
+    case PTX_MADC:
     case PTX_MUL24:
     case PTX_MAD24: return is_between(mode, PTX_LO, PTX_HI);
     case PTX_TESTP: return is_between(mode, PTX_FINITE, PTX_SUBNORMAL);
@@ -174,8 +175,9 @@ static bool type_fits(const PtxInstruction *instruction)
     case PTX_EXIT:
     case PTX_TRAP:
     case PTX_BAR_WARP:
-    case PTX_MEMBAR:
-    case PTX_ISSPACEP: return size == 0;
+    case PTX_MEMBAR: return size == 0;
+    // The engine's addresses do not tell constants and parameters from global memory.
+    case PTX_ISSPACEP: return size == 0 && instruction->space != PTX_CONST && instruction->space != PTX_PARAM;
     case PTX_BAR: return (size == 0) == (instruction->mode == PTX_NO_MODE);
     case PTX_LD:
     case PTX_ST: return instruction->type > PTX_PRED;
@@ -189,6 +191,7 @@ static bool type_fits(const PtxInstruction *instruction)
     case PTX_MOV: return size >= 2 || instruction->type == PTX_PRED;
     case PTX_VOTE: return size == 4 || instruction->type == PTX_PRED;
     case PTX_DP4A:
+    case PTX_LOP3:
     case PTX_SHFL:
     case PTX_ACTIVEMASK:
     case PTX_NANOSLEEP: return size == 4;
@@ -215,6 +218,22 @@ static bool has_result(const PtxInstruction *instruction)
     }
 }
 
+static bool is_carrying(PtxOpcode opcode)
+{
+    return opcode == PTX_ADDC || opcode == PTX_SUBC || opcode == PTX_MADC;
+}
+
+static bool decode_carry(Mnemonic *mnemonic)
+{
+    PtxInstruction *instruction = &mnemonic->instruction;
+    mnemonic->reads_carry = is_carrying(instruction->opcode);
+    if (!(instruction->flags & PTX_CARRY_OUT)) return true;
+    if (instruction->opcode == PTX_ADD) instruction->opcode = PTX_ADDC;
+    if (instruction->opcode == PTX_SUB) instruction->opcode = PTX_SUBC;
+    if (instruction->opcode == PTX_MAD) instruction->opcode = PTX_MADC;
+    return is_carrying(instruction->opcode);
+}
+
 static bool decode(Mnemonic *mnemonic)
 {
     PtxInstruction *instruction = &mnemonic->instruction;
@@ -232,7 +251,7 @@ static bool decode(Mnemonic *mnemonic)
     if (!takes_two_types) instruction->source_type = instruction->type;
     if (mnemonic->vector_length > 1 && opcode != PTX_LD && opcode != PTX_ST) return false;
     mnemonic->has_result = has_result(instruction);
-    return mode_fits(instruction) && type_fits(instruction);
+    return decode_carry(mnemonic) && mode_fits(instruction) && type_fits(instruction);
 }
 
 const Mnemonic *mnemonic_decode(Parser *parser, Name *spelling)

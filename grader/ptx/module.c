@@ -78,6 +78,9 @@ PtxType ptx_source_type(const PtxInstruction *instruction, int source)
     case PTX_BFI: return source < 2 ? type : PTX_U32;
     case PTX_CVT: return instruction->source_type;
     case PTX_MAD: return source < 2 ? type : doubled_if_wide(instruction);
+    case PTX_MADC: return source < 3 ? type : PTX_PRED;
+    case PTX_ADDC:
+    case PTX_SUBC:
     case PTX_SELP: return source < 2 ? type : PTX_PRED;
     case PTX_SET:
     case PTX_SETP: return source < 2 ? instruction->source_type : PTX_PRED;
@@ -109,6 +112,6 @@ PtxType ptx_result_type(const PtxInstruction *instruction, int result)
     case PTX_MOV: return piece_of(instruction->type, instruction->result_count);
     case PTX_SHFL:
     case PTX_MATCH: return result == 0 ? PTX_B32 : PTX_PRED;
-    default: return instruction->type;
+    default: return result == 1 && instruction->flags & PTX_CARRY_OUT ? PTX_PRED : instruction->type;
     }
 }

@@ -82,6 +82,9 @@ typedef enum {
     PTX_LEFT = 1 << 5,    // shf.l
     PTX_CLAMP = 1 << 6,   // shf.clamp
     PTX_SHIFTAMT = 1 << 7,
+    // The carry flag is made a predicate register. It is a further, last source of addc, subc and madc, where add.cc
+    // has 0 and sub.cc 1, and with this flag it is their second result.
+    PTX_CARRY_OUT = 1 << 8,
 } PtxFlag;
 
 // clang-format off
@@ -158,8 +161,7 @@ typedef struct {
     PtxSpace space;
     uint64_t size;
     uint32_t alignment;
-    bool is_extern; // in shared space, the launch's dynamic shared memory
-    bool is_managed;
+    bool is_extern;         // in shared space, the launch's dynamic shared memory
     int function;           // whose scope declares it, or -1
     const uint8_t *initial; // `size` bytes, or NULL for zeros
     const PtxRelocation *relocations;

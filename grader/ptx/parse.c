@@ -38,11 +38,22 @@ static void parse_tuning(Parser *parser, PtxFunction *function)
     }
 }
 
+// targets = name ("," name)* ";"
+static void parse_branch_targets(Parser *parser, Name *name)
+{
+    scope_bind(parser, name, BOUND_TO_BRANCH_TARGETS, (int)parser->branch_targets->len);
+    do g_ptr_array_add(parser->branch_targets, lexer_expect_word(parser));
+    while (lexer_accept(parser, ','));
+    g_ptr_array_add(parser->branch_targets, NULL);
+    lexer_expect(parser, ';');
+}
+
 static void parse_label(Parser *parser, Name *name)
 {
-    if (lexer_accept_text(parser, ".callprototype") || lexer_accept_text(parser, ".calltargets") ||
-        lexer_accept_text(parser, ".branchtargets"))
+    if (lexer_accept_text(parser, ".callprototype") || lexer_accept_text(parser, ".calltargets"))
         lexer_skip_statement(parser);
+    else if (lexer_accept_text(parser, ".branchtargets"))
+        parse_branch_targets(parser, name);
     else
         scope_bind(parser, name, BOUND_TO_LABEL, (int)parser->instructions->len);
 }
@@ -90,6 +101,7 @@ static void parse_body(Parser *parser)
 {
     g_array_set_size(parser->registers, 0);
     g_array_set_size(parser->instructions, 0);
+    parser->carry = -1;
     parse_block(parser);
 
     PtxFunction *function = parser_function(parser, parser->function);
@@ -243,6 +255,7 @@ static void parser_clear(Parser *parser)
     GArray *arrays[] = {parser->shadowed,  parser->pending_labels, parser->functions, parser->symbols,
                         parser->registers, parser->instructions,   parser->line_marks};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_array_unref(arrays[i]);
+    g_ptr_array_unref(parser->branch_targets);
     g_hash_table_unref(parser->files);
     g_hash_table_unref(parser->ended_ranges);
     g_byte_array_unref(parser->debug.info);
@@ -267,6 +280,7 @@ PtxModule *ptx_parse(const char *text, size_t length, PtxFileLookup lookup, void
         .function = -1,
         .registers = g_array_new(false, false, sizeof(PtxRegister)),
         .instructions = g_array_new(false, false, sizeof(PtxInstruction)),
+        .branch_targets = g_ptr_array_new(),
         .debug = {g_byte_array_new(), g_byte_array_new(), g_byte_array_new(), g_ptr_array_new()},
         .line_marks = g_array_new(false, false, sizeof(LineMark)),
         .files = g_hash_table_new(NULL, NULL),

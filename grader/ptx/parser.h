@@ -14,6 +14,7 @@ typedef enum {
     BOUND_TO_SYMBOL,
     BOUND_TO_FUNCTION,
     BOUND_TO_LABEL,
+    BOUND_TO_BRANCH_TARGETS,
     BOUND_TO_SPECIAL,
     BOUND_TO_UNSUPPORTED, // such as a texture
 } BindingKind;
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     PtxInstruction instruction;
     int vector_length;
-    bool has_result;
+    bool has_result, reads_carry;
 } Mnemonic;
 
 // Each distinct word exists once, and carries its own meanings, so that a look-up costs one hash.
@@ -89,6 +90,8 @@ typedef struct {
     GArray *functions, *symbols;
     int function;                     // the one being read, or -1
     GArray *registers, *instructions; // of that function
+    int carry;                        // its register for the carry flag, or -1 until one is needed
+    GPtrArray *branch_targets;        // Name *: the labels of each .branchtargets, and NULL after them
     size_t total_registers, total_instructions, total_initial_size;
 
     DebugSections debug;
@@ -147,6 +150,8 @@ const Mnemonic *mnemonic_decode(Parser *parser, Name *spelling);
 void instruction_parse(Parser *parser, Name *first_word);
 
 void symbol_parse_registers(Parser *parser);
+// A predicate register that the text does not name.
+int symbol_add_predicate(Parser *parser);
 // Reads a declaration up to its semicolon or, for a parameter, its comma. Returns the last symbol's index, or -1.
 int symbol_parse(Parser *parser, bool is_extern, bool is_parameter);
 

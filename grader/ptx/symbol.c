@@ -8,7 +8,6 @@ typedef struct {
     PtxType type; // PTX_NO_TYPE for one that we lack, such as .texref
     int vector_length;
     uint32_t alignment;
-    bool is_managed;
 } Attributes;
 
 // Packed and exotic floats can be stored and moved as bits, though their arithmetic is unsupported.
@@ -33,7 +32,7 @@ static Attributes parse_attributes(Parser *parser)
             if (!describes_pointee) attributes.alignment = alignment;
         } else if (strcmp(word, ".attribute") == 0) {
             lexer_expect(parser, '(');
-            attributes.is_managed = lexer_accept_text(parser, ".managed");
+            lexer_accept_text(parser, ".managed");
             lexer_expect(parser, ')');
         } else if (strcmp(word, ".ptr") == 0) {
             describes_pointee = true;
@@ -53,6 +52,12 @@ static void add_registers(Parser *parser, PtxType type, int count)
         parser_fail(parser, "too many registers");
     PtxRegister added = {.type = type};
     for (int i = 0; i < count; i++) g_array_append_val(parser->registers, added);
+}
+
+int symbol_add_predicate(Parser *parser)
+{
+    add_registers(parser, PTX_PRED, 1);
+    return (int)parser->registers->len - 1;
 }
 
 // registers = attributes name ("<" count ">")? ("," ...)* ";"
@@ -169,7 +174,6 @@ static int parse_declarator(Parser *parser, PtxSymbol symbol, Attributes attribu
     symbol.size =
         parse_size(parser, element_size, symbol.space == PTX_PARAM ? PTX_MAX_PARAM_SIZE : PTX_MAX_SYMBOL_SIZE);
     symbol.alignment = attributes.alignment ? attributes.alignment : element_size;
-    symbol.is_managed = attributes.is_managed;
     if (attributes.type == PTX_NO_TYPE) {
         scope_bind(parser, name, BOUND_TO_UNSUPPORTED, 0);
         return -1;

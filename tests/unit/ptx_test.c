@@ -84,7 +84,7 @@ START_TEST(reads_initial_values_and_addresses)
               ".const .u64 b[] = {generic(a)+4, 7, f}; .extern .shared .align 4 .b8 _ZN2ns1dE[];"
               ".global .u8 c[9] = {1, 0xFF(a), 0xFF00(a)};");
     const PtxSymbol *a = &module->symbols[0], *b = a + 1, *d = a + 2, *c = a + 3;
-    ck_assert(a->is_managed && a->size == 8 && a->alignment == 16);
+    ck_assert(a->size == 8 && a->alignment == 16);
     ck_assert_mem_eq(a->initial, "\1\0\2\0\3\0\0", 8);
     ck_assert(b->size == 24 && b->relocation_count == 2 && b->initial[8] == 7 && b->relocations[0].target.value == 4);
     ck_assert(b->relocations[1].offset == 16 && b->relocations[1].target.kind == PTX_FUNCTION);
@@ -110,11 +110,11 @@ static const struct {
     const char *code, *spelling;
 } LACKING[] = {
     {"tex.1d.v4.f32.s32 {%f1, %f2, %f3, %f4}, [t, {%r1}];", "tex.1d.v4.f32.s32"},
-    {"add.cc.u32 %r1, %r2, %r3;", "add.cc.u32"},
+    {"min.cc.u32 %r1, %r2, %r3;", "min.cc.u32"},
     {"add.f16x2 %r1, %r2, %r3;", "add.f16x2"},
     {"bar.arrive 1, 64;", "bar.arrive"},
     {"mul.wide.u64 %rd1, %rd1, 2;", "mul.wide.u64"},
-    {"setp.lt.s32 %p1|%p2, %r1, 0;", "setp.lt.s32"},
+    {"isspacep.const %p1, %rd1;", "isspacep.const"},
     {"mov.u32 %r1, %clusterid.x;", "%clusterid.x"},
     {"{ .param .b64 p; call f, (p); }", "call"},
 };
@@ -131,6 +131,8 @@ static const struct {
     const char *code, *message;
 } REFUSED[] = {
     {"add.s64 %rd1, %r1, 1;", "operand 2 does not suit `add.s64`"},
+    {"to: .branchtargets end; brx.idx %rd1, to; end:", "32-bit register"},
+    {"end: brx.idx %r1, end;", "list of targets"},
     {"ld.u64 %r1, [%rd1];", "operand 1"},
     {"ld.u32 %r1, %rd1;", "operand 2"},
     {"add.s32 %r1, %tid.x, %p1;", "operand 2"},
