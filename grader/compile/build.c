@@ -14,7 +14,6 @@ enum {
     CLANG_CPU_SECONDS = 10,
     NVCC_CPU_SECONDS = 30,
     NAME_LIMIT = 80,
-    MANAGED_ALIGNMENT = 4096, // how host_defines.h marks a __managed__ variable
 };
 
 // A file's own name, in letters that mean nothing to a compiler's message or to a path.
@@ -36,8 +35,10 @@ static void note_includes(Build *build, int file)
     for (Directive directive = {0}; code_next_directive(mask, &directive);) {
         g_autofree char *name = code_included_name(source->text, &directive);
         build->uses_iostream |= name && strcmp(name, "iostream") == 0;
+        build->needs_toolkit_groups |=
+            name && g_str_has_prefix(name, "cooperative_groups/") && names_lacking_header(name);
         if (build->library || !name) continue;
-        build->library = names_lacking_header(build, name);
+        build->library = names_lacking_header(name);
         build->library_at = code_location(mask, mask + directive.argument, file);
     }
 }
@@ -172,12 +173,26 @@ GPtrArray *units_new(void)
     return g_ptr_array_new_with_free_func(unit_free);
 }
 
+// Our headers that make up for what this compiler lacks. The costly ones come only where the code needs them.
+static void append_own_includes(GString *unit, const Build *build, Language language)
+{
+    if (build->toolchain->kind == COMPILER_NVCC) {
+        // clang has these in its prelude.
+        if (language == LANGUAGE_CUDA)
+            g_string_append_printf(unit, "#include \"%s\"\n#include <cugrade_habits.h>\n", build->version_header);
+        if (names_find_dropped_property(build->submission, NULL).line)
+            g_string_append(unit, "#include <cugrade_properties.h>\n");
+        return;
+    }
+    if (language != LANGUAGE_C && build->refusals && g_hash_table_size(build->refusals))
+        g_string_append(unit, "#include <cugrade_refusals.h>\n");
+    if (submission_matches(build->submission, "__u?int128")) g_string_append(unit, "#include <cugrade_int128.h>\n");
+}
+
 bool build_add_unit(Build *build, GPtrArray *units, Language language, const char *text, GError **error)
 {
     g_autoptr(GString) whole = g_string_new(NULL);
-    // clang has these in its prelude.
-    if (language == LANGUAGE_CUDA && build->toolchain->kind == COMPILER_NVCC)
-        g_string_append_printf(whole, "#include \"%s\"\n#include <cugrade_habits.h>\n", build->version_header);
+    append_own_includes(whole, build, language);
     for (guint i = 0; i < build->submission->defines->len; i++) {
         g_auto(GStrv) parts = g_strsplit(build->submission->defines->pdata[i], "=", 2);
         if (parts[0]) g_string_append_printf(whole, "#define %s %s\n", parts[0], parts[1] ? parts[1] : "1");
@@ -240,10 +255,6 @@ static bool read_module(const Build *build, const Unit *unit, GError **error)
     if (!g_file_get_contents(path, &text, &length, error)) return false;
     PtxModule *module = ptx_parse(text, length, look_up_file, build->program, error);
     if (!module) return false;
-    for (int i = 0; build->toolchain->kind == COMPILER_CLANG && i < module->symbol_count; i++) {
-        PtxSymbol *symbol = &module->symbols[i];
-        symbol->is_managed |= symbol->space == PTX_GLOBAL && symbol->alignment == MANAGED_ALIGNMENT;
-    }
     g_ptr_array_add(build->program->modules, module);
     return true;
 }

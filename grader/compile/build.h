@@ -38,13 +38,16 @@ typedef struct {
     Log logs[SIDE_COUNT];
 } Unit;
 
+typedef GHashTable Refusals; // see refusals.h
+
 typedef struct {
     const Submission *submission;
     const CompileOptions *options;
     const Toolchain *toolchain;
     Program *program;
     const char *guest, *include, *version_header; // our files, where the compiler finds them
-    bool uses_iostream;
+    bool uses_iostream, needs_toolkit_groups;
+    Refusals *refusals;  // to respell; may be NULL
     const char *library; // the first that it includes of those that we have no headers for, or NULL
     Location library_at;
     int cpu_seconds; // for each command

@@ -18,8 +18,9 @@ static void add_common_options(GStrvBuilder *command, const Build *build)
 {
     g_autofree char *compat = g_build_filename(build->include, "compat", NULL);
     g_autofree char *extras = g_build_filename(build->include, "extras", NULL);
+    g_autofree char *halves = g_build_filename(build->include, "halves", NULL);
     g_strv_builder_add_many(command, build->toolchain->path, "-O0", "-g", "-ffp-contract=off", "-isystem",
-                            build->include, "-isystem", compat, "-isystem", extras, NULL);
+                            build->include, "-isystem", compat, "-isystem", extras, "-isystem", halves, NULL);
     // -Wno-everything also accepts what nvcc only warns of, such as `register` and narrowing.
     g_strv_builder_add_many(command, "-Wno-everything", "-Wreturn-type", "-Wno-error=return-type", "-Warray-bounds",
                             "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",

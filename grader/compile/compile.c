@@ -2,7 +2,10 @@
 #include "compile/compile.h"
 
 #include "compile/explain.h"
+#include "compile/refusals.h"
 #include "compile/stage.h"
+
+enum { RESPELLING_ROUNDS = 3 };
 
 static GPtrArray *compile_units(Build *build, const Signature *entry, GError **error)
 {
@@ -46,6 +49,7 @@ static bool build_program(Build *build, bool *certain, GError **error)
     g_autoptr(GPtrArray) units = compile_units(build, build->options->entry, error);
     if (!units) return false;
     g_autoptr(GPtrArray) messages = messages_read(build, units);
+    refusals_learn(build->refusals, build, messages);
     if (has_error_in_entry(messages)) return explain_failed_entry(build, certain, error);
     if (!units_compiled(units)) {
         *certain = explain_errors(build, units, messages);
@@ -63,12 +67,30 @@ static bool build_program(Build *build, bool *certain, GError **error)
     return true;
 }
 
-static Program *compile_with(const Submission *submission, const CompileOptions *options, bool *certain, GError **error)
+static Program *compile_once(const Submission *submission, const CompileOptions *options, Refusals *refusals,
+                             bool *certain, GError **error)
 {
     Build build;
     if (!build_start(&build, submission, options, error)) return NULL;
+    build.refusals = refusals;
     g_autoptr(Program) program = build.program;
     return build_program(&build, certain, error) ? g_steal_pointer(&program) : NULL;
+}
+
+// Errors in respelled code are not the student's, so such a build counts only if it succeeds.
+static Program *compile_with(const Submission *submission, const CompileOptions *options, bool *certain, GError **error)
+{
+    g_autoptr(Refusals) refusals = refusals_new();
+    g_autoptr(Program) program = compile_once(submission, options, refusals, certain, error);
+    guint tried = 0;
+    for (int round = 0; program && round < RESPELLING_ROUNDS && tried < g_hash_table_size(refusals); round++) {
+        tried = g_hash_table_size(refusals);
+        g_autoptr(Program) respelled = compile_once(submission, options, refusals, &(bool){0}, NULL);
+        if (!respelled || !respelled->executable) continue;
+        *certain = true;
+        return g_steal_pointer(&respelled);
+    }
+    return g_steal_pointer(&program);
 }
 
 static bool is_only_clangs_doubt(const Program *program)

@@ -55,9 +55,6 @@ static const Rule RULES[] = {
     {"(?|call to `(min|max|abs)` is ambiguous|more than one instance of overloaded function `(min|max|abs)`)",
      "`%s` has no form for arguments of these types",
      "give them one signed or floating-point type, with a cast or a literal such as `0.0f`"},
-    {"class `cudaDeviceProp` has no member "
-     "`(clockRate|memoryClockRate|computeMode|deviceOverlap|kernelExecTimeoutEnabled)`",
-     "CUDA 13 dropped `%s` from `cudaDeviceProp`", "ask `cudaDeviceGetAttribute` for it, or compile with clang"},
     {"main` must return `int`", "`main` must return `int`", "declare it `int main`"},
     {"^expected (?:a )?`;`", "a `;` is missing", "end the statement with a semicolon"},
 
@@ -120,11 +117,6 @@ static char *undeclared_name(const Build *build, const Message *message)
     return message_capture("^(\\w+)\\s+\\w", code);
 }
 
-static char *with_notes(const Message *message)
-{
-    return g_strconcat(message->text, message->more->len ? "\n" : "", message->more->str, NULL);
-}
-
 static const Rule *find_rule(const Rule *rules, size_t count, const char *text)
 {
     for (size_t i = 0; i < count; i++)
@@ -134,7 +126,7 @@ static const Rule *find_rule(const Rule *rules, size_t count, const char *text)
 
 static bool explain_strictness(const Build *build, const Message *message)
 {
-    g_autofree char *whole = with_notes(message);
+    g_autofree char *whole = message_with_notes(message);
     g_autofree char *code = message_code_at(build, message->at);
     static const Rule constructed = {NULL, "a `__shared__` variable of a type with a constructor",
                                      "give the type an empty default constructor"};
@@ -150,20 +142,19 @@ static bool explain_strictness(const Build *build, const Message *message)
 
 static bool explain_unsupported(const Build *build, const Message *message)
 {
-    g_autofree char *whole = with_notes(message);
+    g_autofree char *whole = message_with_notes(message);
     g_autofree char *header = missing_header(message);
     g_autofree char *name = undeclared_name(build, message);
     g_autofree char *member =
         message_capture("^(?=.*cooperative_groups).*no member (?:named )?`(\\w+)`", message->text);
-    if (header && names_lacking_header(build, header))
-        add_unsupported(build, message->at, names_lacking_header(build, header), header);
+    if (header && names_lacking_header(header))
+        add_unsupported(build, message->at, names_lacking_header(header), header);
     else if (name && names_lacking_feature(name))
         add_unsupported(build, message->at, names_lacking_feature(name), name);
     else if (member && names_lacking_feature(member))
         add_unsupported(build, message->at, names_lacking_feature(member), member);
-    else if (message_matches("`(cooperative_groups::)?grid_group`|cugrade lacks tiles", whole))
-        add_unsupported(build, message->at, "cooperative groups beyond a warp or a block",
-                        strstr(whole, "grid_group") ? "grid_group" : "thread_block_tile");
+    else if (strstr(whole, "cugrade lacks tiles"))
+        add_unsupported(build, message->at, "tiles of more than a warp", "thread_block_tile");
     else if (message_matches(DEVICE_LAUNCH, whole))
         add_unsupported(build, message->at, "dynamic parallelism", "<<<...>>> in device code");
     else
@@ -224,7 +215,7 @@ static Location end_of_previous_token(const Build *build, Location at)
 
 static bool explain_by_rule(const Build *build, const Message *message)
 {
-    g_autofree char *whole = with_notes(message);
+    g_autofree char *whole = message_with_notes(message);
     const Rule *rule = find_rule(RULES, G_N_ELEMENTS(RULES), whole);
     if (!rule) return false;
 
@@ -327,7 +318,7 @@ bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray 
         Location at = strstr(message->text, "`}`") ? (Location){.file = message->at.file} : message->at;
         if (is_first && check_braces(build, at)) return true;
         if (is_first && explain_strictness(build, message)) return false;
-        g_autofree char *whole = with_notes(message);
+        g_autofree char *whole = message_with_notes(message);
         if (is_first && check_slips(build, message->at, whole)) return false;
         certain |= explain_error(build, message) && is_first;
         if (repeats_finding(findings)) g_ptr_array_remove_index(findings, findings->len - 1);

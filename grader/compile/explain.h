@@ -15,6 +15,8 @@ void explain_entry(const Build *build);
 // names.c
 // The first place where `word` stands in the code, or line 0.
 Location names_find(const Submission *submission, const char *word);
+// The first use of a member of cudaDeviceProp that CUDA 13 dropped, or line 0. `name` may be NULL.
+Location names_find_dropped_property(const Submission *submission, const char **name);
 // The known name that `word` is probably a misspelling of, or NULL. The caller frees it.
 char *names_suggest(const Build *build, const char *word);
 // The same among the words of `text`.
@@ -23,7 +25,7 @@ char *names_closest(const char *word, const char *text);
 const char *names_header_for(const char *word);
 // The feature that we lack and that this name, or this header, belongs to; otherwise NULL.
 const char *names_lacking_feature(const char *word);
-const char *names_lacking_header(const Build *build, const char *header);
+const char *names_lacking_header(const char *header);
 
 // source_rules.c
 // Returns false if there is nothing that a compiler could read.

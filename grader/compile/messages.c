@@ -86,7 +86,7 @@ static void finish_message(Reader *reader)
     }
     for (guint i = 0; i < reader->messages->len; i++) {
         const Message *other = reader->messages->pdata[i];
-        if (other->variant != message->variant || !location_same_line(other->at, message->at) ||
+        if (other->variant != message->variant || !location_equal(other->at, message->at) ||
             strcmp(other->text, message->text) != 0)
             continue;
         message_free(message);
@@ -178,4 +178,9 @@ GPtrArray *messages_read(const Build *build, const GPtrArray *units)
             if (unit->logs[side].text && unit->logs[side].text->len) read_log(&reader, &unit->logs[side]);
     }
     return reader.messages;
+}
+
+char *message_with_notes(const Message *message)
+{
+    return g_strconcat(message->text, message->more->len ? "\n" : "", message->more->str, NULL);
 }

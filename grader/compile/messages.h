@@ -16,6 +16,9 @@ typedef struct {
 // Message *, in the order printed and without repeats.
 GPtrArray *messages_read(const Build *build, const GPtrArray *units);
 
+// Its text, and then its notes. The caller frees it.
+char *message_with_notes(const Message *message);
+
 // The rest of the line from `at`; empty if there is no such place. The caller frees it.
 char *message_code_at(const Build *build, Location at);
 

@@ -20,18 +20,18 @@ static const NameGroup LACKING_HEADERS[] = {
     {"npp*.h", "NPP"},
     {"nvml.h", "NVML"},
     {"nvrtc.h nvJitLink.h", "run-time compilation (NVRTC)"},
-    {"nvToolsExt*.h nvtx3/*", "this part of NVTX"},
+    {"nvToolsExt*.h nvtx3/*", "NVTX"},
     {"thrust/*", "Thrust"},
     {"cub/*", "CUB"},
     {"cuda/*", "libcu++"},
     {"cutlass/* cute/*", "CUTLASS"},
     {"mma.h", "tensor cores (WMMA)"},
     {"cuda_bf16.h cuda_fp8.h cuda_fp6.h cuda_fp4.h", "bfloat16 and narrower floating-point types"},
-    {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/scan.h cooperative_groups/memcpy_async.h",
-     "asynchronous copies, barriers and scans"},
+    {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/memcpy_async.h", "asynchronous copies and barriers"},
     {"cuda_gl_interop.h cuda_*_interop.h GL/* GLFW/* SDL*", "graphics"},
     {"texture_*.h surface_*.h cuda_texture_types.h channel_descriptor.h", "textures and surfaces"},
-    {"cuda_occupancy.h cupti*.h cudaProfiler.h cudaTypedefs.h sm_*.h crt/*", "the CUDA Toolkit's own headers"},
+    {"cuda_occupancy.h cupti*.h cudaProfiler.h cudaTypedefs.h sm_*.h crt/* host_config.h library_types.h",
+     "the CUDA Toolkit's own headers"},
     {"opencv*", "OpenCV"},
     {"mpi.h", "MPI"},
 
@@ -46,13 +46,12 @@ static const NameGroup LACKING_NAMES[] = {
     {"cusolver*", "cuSOLVER"},
     {"cudnn*", "cuDNN"},
     {"nvrtc*", "run-time compilation (NVRTC)"},
-    {"nvtx* NVTX_*", "this part of NVTX"},
     {"omp_*", "OpenMP beyond one thread"},
-    {"__h*2* __half2* __h*_sat __h*_rn __*2half* h2sin h2cos h2exp h2log h2sqrt h2rsqrt h2rcp hsin hcos hrcp hfloor "
-     "hceil hrint htrunc hexp2 hexp10 hlog2 hlog10",
+    {"__h*2* __half2* __h*_sat __h*_rn __*2half* __hcmadd __hfma_relu __hm??_nan h*tanh_approx",
      "this half-precision function"},
     {"CUDART_*", "this constant"},
-    {"texture tex1D* tex2D* tex3D* texCubemap* surface surf1D* surf2D* surf3D* cuda*Texture* cuda*Surface* cudaArray* "
+    {"texture tex1D* tex2D* tex3D* texCubemap* surface surf1D* surf2D* surf3D* surfCubemap* cuda*Texture* "
+     "cuda*Surface* cudaArray* "
      "cudaMallocArray cudaChannelFormat* cudaCreateChannelDesc cudaResourceDesc cudaReadMode*",
      "textures and surfaces"},
     {"cudaGraphics* cudaGL*", "graphics"},
@@ -62,17 +61,16 @@ static const NameGroup LACKING_NAMES[] = {
      "CUcontext CUmodule "
      "CUfunction CUstream CU_* CUDA_SUCCESS CUDA_ERROR_*",
      "the driver API"},
-    {"this_multi_grid this_cluster cluster_group __cluster_dims__ labeled_partition "
-     "binary_partition memcpy_async "
+    {"this_multi_grid multi_grid_group this_cluster cluster_group __cluster_dims__ "
      "cudaLaunchCooperativeKernelMultiDevice",
      "cooperative groups beyond a grid"},
-    {"inclusive_scan* exclusive_scan* invoke_one* reduce_*_async match_all match_any dim_blocks block_index "
-     "barrier_arrive barrier_wait block_tile_memory",
+    {"labeled_partition binary_partition memcpy_async *clusive_scan_update invoke_one* reduce_*_async match_all "
+     "match_any barrier_arrive barrier_wait block_tile_memory",
      "this part of cooperative groups"},
     {"__nv_bfloat16* __nv_fp8*", "bfloat16 and narrower floating-point types"},
-    {"__v*2 __v*4 __vi* __dp2a* __reduce_*_sync __pipeline_* __fns __brkpt __prof_trigger __isGlobal __isShared "
-     "__isConstant "
-     "__isLocal __cvta_* __ldlu __ldcv __stwb __stwt __nv_* __maxnreg__ cyl_bessel_i* rnorm4d* remquo* scalbln*",
+    {"__v*2 __v*4 __vi* __dp2a* __reduce_*_sync __pipeline_* __fns __brkpt __prof_trigger __pm? __isConstant "
+     "__isGridConstant __cvta_* __barrier_sync* __fmaf_ieee_* __?Atomic* __*llAtomic* __nv_* __nvvm_* __maxnreg__ "
+     "cyl_bessel_i*",
      "this device intrinsic"},
 };
 
@@ -116,12 +114,9 @@ static const char *look_up(const NameGroup *groups, size_t count, const char *na
     return NULL;
 }
 
-const char *names_lacking_header(const Build *build, const char *header)
+const char *names_lacking_header(const char *header)
 {
-    const char *library = look_up(LACKING_HEADERS, G_N_ELEMENTS(LACKING_HEADERS), header);
-    if (!library || strstr(header, "..")) return library;
-    g_autofree char *ours = g_build_filename(build->toolchain->include, "extras", header, NULL);
-    return g_file_test(ours, G_FILE_TEST_IS_REGULAR) ? NULL : library;
+    return look_up(LACKING_HEADERS, G_N_ELEMENTS(LACKING_HEADERS), header);
 }
 
 const char *names_lacking_feature(const char *word)
@@ -143,6 +138,27 @@ Location names_find(const Submission *submission, const char *word)
         g_autofree char *mask = code_mask(submission_source(submission, file)->text);
         const char *at = code_find_word(mask, mask, word);
         if (at) return code_location(mask, at, file);
+    }
+    return (Location){0};
+}
+
+Location names_find_dropped_property(const Submission *submission, const char **name)
+{
+    static const char *const dropped[] = {
+#define CUGRADE_PROPERTY(type, field, extent, attribute, is_kept, ...) (is_kept) ? NULL : #field,
+#include "guest/include/cudart/properties.def"
+#undef CUGRADE_PROPERTY
+    };
+    if (!names_find(submission, "cudaDeviceProp").line) return (Location){0};
+    for (int file = 0; file < (int)submission->sources->len; file++) {
+        g_autofree char *mask = code_mask(submission_source(submission, file)->text);
+        for (size_t i = 0; i < G_N_ELEMENTS(dropped); i++) {
+            for (const char *at = mask; dropped[i] && (at = code_find_word(mask, at, dropped[i])); at++) {
+                if (at == mask || !strchr(".>", at[-1])) continue;
+                if (name) *name = dropped[i];
+                return code_location(mask, at, file);
+            }
+        }
     }
     return (Location){0};
 }

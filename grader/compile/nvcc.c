@@ -44,10 +44,11 @@ static GPtrArray *ask_for_steps(const Build *build, GError **error)
         for_gpu ? "-fmad=true" : "-fmad=false", "-Xcudafe=--error_limit=1000,--diag_warning=subscript_out_of_range",
         "-Xcompiler=-w,-fno-omit-frame-pointer,-fno-pie,-ffp-contract=off,-fno-diagnostics-show-caret,-pipe", NULL);
     // The toolkit's cooperative groups and halves take seconds to compile, and read bits that they never set. Ours
-    // serve,
-    // unless another of its headers needs its own.
+    // serve, unless another of its headers needs its own.
     g_autofree char *extras = g_build_filename(build->include, "extras", NULL);
-    if (!for_gpu && !build->library) g_strv_builder_add_many(builder, "-I", extras, NULL);
+    g_autofree char *halves = g_build_filename(build->include, "halves", NULL);
+    if (!for_gpu && !build->needs_toolkit_groups) g_strv_builder_add_many(builder, "-I", extras, NULL);
+    if (!for_gpu && !build->library) g_strv_builder_add_many(builder, "-I", halves, NULL);
     // These accept what clang does, so that a score does not depend on the compiler. The second doubles the time.
     g_strv_builder_add(builder, "--expt-relaxed-constexpr");
     if (submission_matches(build->submission, "[\\])]\\s*__(device|host)__"))

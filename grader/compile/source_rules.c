@@ -157,6 +157,15 @@ static void check_uncalled_barrier(const Build *build, int file, const char *mas
     }
 }
 
+static void check_dropped_property(const Build *build)
+{
+    const char *name = NULL;
+    Location at = names_find_dropped_property(build->submission, &name);
+    if (!at.line) return;
+    g_autofree char *message = g_strdup_printf("CUDA 13 dropped `%s` from `cudaDeviceProp`", name);
+    warn_of_habit(build, at, message, "ask `cudaDeviceGetAttribute` for it");
+}
+
 void check_old_habits(const Build *build)
 {
     static const char *const renamed[][2] = {
@@ -170,6 +179,7 @@ void check_old_habits(const Build *build)
         {"__all", "__all_sync"},
         {"__any", "__any_sync"},
     };
+    check_dropped_property(build);
     for (int file = 0; file < (int)build->submission->sources->len; file++) {
         const char *text = submission_source(build->submission, file)->text;
         g_autofree char *mask = code_mask(text);

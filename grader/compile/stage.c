@@ -5,6 +5,7 @@
 
 #include "base/code.h"
 #include "compile/explain.h"
+#include "compile/refusals.h"
 
 typedef struct {
     const Build *build;
@@ -126,12 +127,32 @@ static void complete_main(Copy *copy)
     }
 }
 
-// Textbooks write `__device__ __shared__`, where the first word adds nothing.
-static void drop_device_before_shared(Copy *copy)
+// Textbooks write `__device__ __shared__`, where `__device__` adds nothing.
+static void drop_device_beside_shared(Copy *copy)
 {
     for (const char *at = copy->mask; (at = code_find_word(copy->mask, at, "__device__")); at++) {
         const char *end = at + strlen("__device__");
-        if (g_str_has_prefix(code_skip_space(end), "__shared__")) overwrite(copy, at, end, "");
+        const char *before = code_skip_space_back(copy->mask, at) - strlen("__shared__");
+        if (g_str_has_prefix(code_skip_space(end), "__shared__") ||
+            (before >= copy->mask && g_str_has_prefix(before, "__shared__")))
+            overwrite(copy, at, end, "");
+    }
+}
+
+// nvcc lets assembly with operands name a special register with one percent sign: `mov.u32 %0, %smid;`.
+static void escape_special_registers(Copy *copy)
+{
+    static const char special[] = "^%(n?(tid|ctaid|warpid|smid)|laneid|lanemask_|clock|globaltimer|dynamic_smem)";
+    for (const char *at = copy->mask; (at = strstr(at, "asm")); at++) {
+        const char *open = at + strspn(at, G_CSET_a_2_z "_ \t\n");
+        const char *close = *open == '(' ? code_closing_bracket(open) : NULL;
+        const char *operands = close ? memchr(open, ':', (size_t)(close - open)) : NULL;
+        ptrdiff_t start = at - copy->mask;
+        for (ptrdiff_t i = operands ? operands - copy->mask : start; i > start; i--) {
+            if (copy->text[i] == '%' && copy->text[i - 1] != '%' && message_matches(special, copy->text + i))
+                insert(copy, copy->mask + i, "%");
+        }
+        at = copy->mask + start;
     }
 }
 
@@ -184,8 +205,7 @@ static char *restate_include(const Copy *copy, char *spelling)
     // The answer is the same whether or not such a file exists, or a toolkit has put its headers where clang looks.
     bool leads_outside =
         g_path_is_absolute(spelling) || strstr(spelling, "..") || g_str_has_prefix(spelling, "cugrade");
-    if (leads_outside ||
-        (copy->build->toolchain->kind == COMPILER_CLANG && names_lacking_header(copy->build, spelling)))
+    if (leads_outside || (copy->build->toolchain->kind == COMPILER_CLANG && names_lacking_header(spelling)))
         return g_strdup_printf("#include <" OUTSIDE_FOLDER "%s>", g_strdelimit(spelling, ">", '_'));
     return NULL;
 }
@@ -199,7 +219,9 @@ static char *restate(Copy *copy, const Directive *directive)
     if (strcmp(directive->name, "pragma") == 0) {
         bool is_once = g_str_has_prefix(argument, "once");
         copy->is_read_once |= is_once && is_namespaced(copy);
-        // `#pragma unroll` cannot stand without its loop.
+        // Nothing is unrolled anyway, and clang is stricter than nvcc about where this may stand and what it may say.
+        if (g_str_has_prefix(argument, "unroll") && copy->build->toolchain->kind == COMPILER_CLANG) return g_strdup("");
+        // Other pragmas too cannot stand without their loops.
         return (is_once ? is_namespaced(copy) : copy->variant == DIRECTIVES_VARIANT) ? g_strdup("") : NULL;
     }
     g_autofree char *spelling = code_included_name(copy->text, directive);
@@ -215,14 +237,14 @@ static void append_part(GString *staged, const Copy *copy, size_t from, size_t t
 
 bool stage_file(const Build *build, int variant, int file, const char *text, GError **error)
 {
-    Copy copy = {build,           submission_source(build->submission, file),
-                 variant,         code_without_comments(text),
-                 code_mask(text), false};
+    char *respelled = refusals_respell(build->refusals, text);
+    Copy copy = {build, submission_source(build->submission, file), variant, respelled, code_mask(respelled), false};
     join_launch_brackets(&copy);
     drop_window_commands(&copy);
     spoil_pasted_characters(&copy);
-    drop_device_before_shared(&copy);
+    drop_device_beside_shared(&copy);
     drop_notebook_line(&copy);
+    if (build->toolchain->kind == COMPILER_CLANG) escape_special_registers(&copy);
     complete_main(&copy);
     if (is_namespaced(&copy)) drop_c_linkage(&copy);
 

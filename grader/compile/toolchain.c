@@ -144,7 +144,15 @@ static bool learn_link_command(Toolchain *toolchain, const char *driver, const c
 // The parts of the installation that `program` belongs to. Never all of it, which may be /usr and hold our solutions.
 static void add_parts(GStrvBuilder *readable, const char *program)
 {
-    static const char *const parts[] = {"bin", "include", "lib", "lib64", "libexec/gcc", "nvvm", "targets"};
+    static const char *const parts[] = {"bin",
+                                        "include",
+                                        "lib",
+                                        "lib64",
+                                        "libexec/gcc",
+                                        "nvvm",
+                                        "targets",
+                                        "x86_64-conda-linux-gnu/sysroot",
+                                        "aarch64-conda-linux-gnu/sysroot"};
     g_autofree char *root = g_canonicalize_filename("../..", program);
     if (strcmp(root, "/usr") == 0 || strcmp(root, "/") == 0) return;
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {

@@ -10,6 +10,7 @@
 #include "base/code.h"
 #include "compile/excerpt.h"
 #include "compile/explain.h"
+#include "compile/refusals.h"
 #include "compile/stage.h"
 
 enum { LARGEST_GROUP = 160, SMALLEST_GROUP = 24, ROUND_LIMIT = 6, CPU_TIME_FACTOR = 3 };
@@ -21,6 +22,7 @@ typedef struct {
     int entry_file;
     GPtrArray *compiled; // Unit *
     GPtrArray *excerpts; // Excerpt * for each variant, NULL if it is copied whole
+    Refusals *learned;   // unless NULL, gathers what to respell; the batch is then given up, to be compiled again
 } Batch;
 
 // The variants [first, end) that are still marked as compiled.
@@ -223,6 +225,10 @@ static void retry_group(const Batch *batch, const Group *group, const GPtrArray 
     bool *compiled = batch->build.program->variant_compiled;
     int before = count_left(batch, group), middle = (group->first + group->end) / 2;
     g_autoptr(GPtrArray) messages = messages_read(&batch->build, units);
+    if (batch->learned && refusals_learn(batch->learned, &batch->build, messages)) {
+        drop_group(batch, group);
+        return;
+    }
     for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];
         if (message->is_error && message->variant >= group->first && message->variant < group->end)
@@ -305,8 +311,8 @@ static bool compile_copies(Batch *batch, GError **error)
     return true;
 }
 
-Program *compile_variants(const Submission *submission, int file, const GPtrArray *texts, const CompileOptions *options,
-                          GError **error)
+static Program *compile_batch(const Submission *submission, int file, const GPtrArray *texts,
+                              const CompileOptions *options, Refusals *refusals, GError **error)
 {
     g_autoptr(GString) save_macros = g_string_new(NULL);
     g_autoptr(GString) restore_macros = g_string_new(NULL);
@@ -321,6 +327,16 @@ Program *compile_variants(const Submission *submission, int file, const GPtrArra
     program->files->bases = g_new0(int, texts->len + 1);
     program->variant_compiled = g_new0(bool, texts->len + 1);
     batch.build.edited_file = file;
+    *(g_hash_table_size(refusals) ? &batch.build.refusals : &batch.learned) = refusals;
     batch.build.cpu_seconds *= CPU_TIME_FACTOR;
     return compile_copies(&batch, error) ? g_steal_pointer(&program) : NULL;
+}
+
+Program *compile_variants(const Submission *submission, int file, const GPtrArray *texts, const CompileOptions *options,
+                          GError **error)
+{
+    g_autoptr(Refusals) refusals = refusals_new();
+    g_autoptr(Program) program = compile_batch(submission, file, texts, options, refusals, error);
+    if (!program || !g_hash_table_size(refusals)) return g_steal_pointer(&program);
+    return compile_batch(submission, file, texts, options, refusals, error);
 }

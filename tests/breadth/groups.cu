@@ -1,6 +1,7 @@
 // Cooperative groups within a block, and half precision.
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
 #include <cuda_fp16.h>
 
 #include "expect.h"
@@ -34,10 +35,12 @@ __global__ void groups()
     EXPECT(tile.ballot(rank % 16 < 2) == 3);
     EXPECT(cg::reduce(tile, 0.5f, cg::plus<float>()) == 8);
     EXPECT(cg::reduce(tile, rank, cg::greater<int>()) == rank / 16 * 16 + 15);
+    EXPECT(cg::inclusive_scan(tile, 2) == rank % 16 * 2 + 2 && cg::exclusive_scan(tile, 1) == rank % 16);
 }
 
 __global__ void halves(__half tenth, half2 pair)
 {
+    EXPECT((float)hceil(tenth) == 1 && __high2float(h2exp2(__floats2half2_rn(1, 3))) == 8 && __hltu(tenth, NAN));
     EXPECT(__half_as_ushort(tenth) == 0x2E66 && __half_as_ushort(__float2half(0.1f)) == 0x2E66);
     EXPECT(__half2float(tenth) == 0.0999755859375f && __low2float(pair) == 1.5f && __high2float(pair) == -2);
     half three = __hadd(pair.x, pair.x);

@@ -26,6 +26,10 @@ __global__ void real(float two, double half, int nine)
     EXPECT_NEAR(sine / cosine, -2.185040);
     EXPECT(modff(two + 0.25f, &whole) == 0.25f && whole == 2);
     EXPECT(frexpf(two * 3, &exponent) == 0.75f && exponent == 3 && ldexpf(two, 3) == 16);
+    float sides[] = {1, two, two};
+    EXPECT(remquof(-nine - two, two, &exponent) == 1 && exponent == -6 && scalblnf(two, nine) == 1024);
+    EXPECT_NEAR(normf(3, sides) + rnorm4df(two, two, two, two), 3.25);
+    EXPECT(__isnanf(two * NAN) && !__isinff(two) && __signbit(-half));
 }
 
 __global__ void intrinsics(int twelve, float tenth)

@@ -91,6 +91,51 @@ SCENARIO(symbols)
     cudaGetLastError();
 }
 
+SCENARIO(occupancy_with_shared_memory)
+{
+    int blocks, threads;
+    size_t bytes;
+    OK(cudaOccupancyMaxPotentialBlockSize(&blocks, &threads, fill, 0, 1000));
+    EXPECT(threads, 512);
+    OK(cudaOccupancyMaxPotentialBlockSizeVariableSMem(&blocks, &threads, fill, [](int size) { return size * 128; }));
+    EXPECT(threads, 256);
+    EXPECT(blocks, 32);
+    OK(cudaOccupancyAvailableDynamicSMemPerBlock(&bytes, fill, 4, 256));
+    EXPECT(bytes, 16384);
+}
+
+SCENARIO(hints_are_remembered)
+{
+    DeviceArray<int> d(1024);
+    cudaStream_t first, second;
+    cudaStreamAttrValue set = {}, got;
+    OK(cudaInitDevice(0, 0, 0));
+    OK(cudaStreamCreate(&first));
+    OK(cudaStreamCreate(&second));
+    set.accessPolicyWindow = {d, 4096, 0.5f, cudaAccessPropertyPersisting, cudaAccessPropertyStreaming};
+    OK(cudaStreamSetAttribute(first, cudaStreamAttributeAccessPolicyWindow, &set));
+    OK(cudaStreamGetAttribute(second, cudaStreamAttributeAccessPolicyWindow, &got));
+    EXPECT(got.accessPolicyWindow.num_bytes, 0);
+    OK(cudaStreamCopyAttributes(second, first));
+    OK(cudaStreamGetAttribute(second, cudaStreamAttributeAccessPolicyWindow, &got));
+    EXPECT(got.accessPolicyWindow.num_bytes, 4096);
+    OK(cudaCtxResetPersistingL2Cache());
+
+    unsigned long long first_id, second_id;
+    OK(cudaStreamGetId(first, &first_id));
+    OK(cudaStreamGetId(second, &second_id));
+    EXPECT(first_id != second_id, true);
+    OK(cudaStreamDestroy(first));
+    OK(cudaStreamDestroy(second));
+
+    int *pinned;
+    unsigned flags;
+    OK(cudaHostAlloc(&pinned, 4, cudaHostAllocPortable));
+    OK(cudaHostGetFlags(&flags, pinned));
+    EXPECT(flags, cudaHostAllocPortable | cudaHostAllocMapped);
+    OK(cudaFreeHost(pinned));
+}
+
 SCENARIO(device_queries)
 {
     cudaDeviceProp properties;

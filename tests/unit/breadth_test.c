@@ -10,6 +10,8 @@ static const char *const PROGRAMS[][7] = {
     {BREADTH "language.cu"},
     {BREADTH "warps.cu"},
     {BREADTH "groups.cu"},
+    {BREADTH "wide.cu"},
+    {BREADTH "lenient.cu"},
     {BREADTH "grid.cu"},
     {BREADTH "several/main.cu", BREADTH "several/device.cu", BREADTH "several/host.cpp", BREADTH "several/plain.c",
      "-DSIZE=7", "-I" BREADTH "several/include"},

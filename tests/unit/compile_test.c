@@ -1,5 +1,7 @@
 // What compiling says about a submission. A row that is marked BOTH must get the same finding from clang and nvcc.
+#include "base/code.h"
 #include "compile/compile.h"
+#include "compile/explain.h"
 #include "ptx/module.h"
 #include "sandbox/sandbox.h"
 #include "support/cli.h"
@@ -79,14 +81,16 @@ static const struct {
     {BOTH | BUILDS, "warning compile-error 2", "cudaDeviceSynchronize", "int main() {\n cudaThreadSynchronize(); }"},
     {BOTH | BUILDS, "warning compile-error 1", "notebook",
      "%%writefile a.cu\n__global__ void k() { __device__ __shared__ int s; }\nmain() {}"},
-    {0, "warning unsupported 2", "nvcc may accept", "int main(int n, char **) {\n int a[n] = {0}; }"},
+    {0, "warning unsupported 2", "nvcc may accept", "int main(int n, char **) {\n int a[n][n] = {{1}}; }"},
+    {BOTH | BUILDS, "warning compile-error 2", "cudaDeviceGetAttribute",
+     "int main() { cudaDeviceProp p = {};\n return p.clockRate; }"},
     {0, "warning unsupported 1", "Thrust", "#include <thrust/sort.h>\n" MAIN},
     {BOTH, "warning unsupported 1", "textures", "texture<float, 2> t;\n" MAIN},
     {0, "warning unsupported 2", "graphs", "int main() {\n cudaGraph_t graph; }"},
     {BOTH, "warning unsupported 2", "dynamic parallelism",
      "__global__ void c() {}\n__global__ void k() { c<<<1, 1>>>(); }\n" MAIN},
-    {0, "warning unsupported 2", "grid_group",
-     "#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_grid().sync(); }\n" MAIN},
+    {0, "warning unsupported 2", "beyond a grid",
+     "#include <cooperative_groups.h>\n__global__ void k() { cooperative_groups::this_multi_grid().sync(); }\n" MAIN},
     {0, "error resource-limit 0", "disk space", "asm(\".fill 100000000, 1, 1\");\n" MAIN},
 };
 
@@ -146,6 +150,39 @@ START_TEST(nvcc_takes_over_for_the_toolkits_headers)
 }
 END_TEST
 
+static void append_header(GString *all, const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *text = NULL;
+    ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "no %s", path);
+    g_autofree char *mask = code_mask(text);
+    g_string_append(all, mask);
+}
+
+// Otherwise clang would call it a misspelling.
+START_TEST(every_name_of_the_runtime_is_declared_or_known_to_be_lacking)
+{
+    static const char toolkit[] = "/usr/local/cuda/include";
+    g_autofree char *version = NULL;
+    g_file_get_contents("/usr/local/cuda/include/cuda_runtime_api.h", &version, NULL, NULL);
+    SKIP_UNLESS(version && message_matches("define CUDART_VERSION +13000\\b", version), "no headers of CUDA 13.0");
+    g_autoptr(GString) real = g_string_new(NULL);
+    g_autoptr(GString) ours = g_string_new("cudaVersion "); // a parameter
+    append_header(real, toolkit, "cuda_runtime_api.h");
+    append_header(real, toolkit, "driver_types.h");
+    static const char *const headers[] = {"cuda_runtime_api.h", "cudart/types.h", "cudart/errors.def"};
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        append_header(ours, SOURCE_ROOT "/grader/guest/include", headers[i]);
+
+    g_autoptr(GRegex) names = g_regex_new("\\bcuda[A-Z]\\w*", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(names, real->str, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 0);
+        if (!code_find_word(ours->str, ours->str, name) && !names_lacking_feature(name)) ck_abort_msg("%s", name);
+    }
+}
+END_TEST
+
 START_TEST(the_users_search_paths_are_ignored)
 {
     g_setenv("XDG_CACHE_HOME", scratch_folder(), TRUE);
@@ -186,6 +223,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, nvcc_names_the_same_mistakes);
     tcase_add_test(tests, nvcc_accepts_an_uncalled_barrier_with_a_warning);
     tcase_add_test(tests, nvcc_takes_over_for_the_toolkits_headers);
+    tcase_add_test(tests, every_name_of_the_runtime_is_declared_or_known_to_be_lacking);
     tcase_add_test(tests, the_users_search_paths_are_ignored);
     tcase_add_loop_test(tests, a_file_outside_is_out_of_reach, 0, 3);
     tcase_add_loop_test(tests, it_compiles_under_every_confinement, CONFINEMENT_LANDLOCK, CONFINEMENT_USER + 1);

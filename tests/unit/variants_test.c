@@ -3,7 +3,8 @@
 #include "support/cli.h"
 #include "support/suite.h"
 
-// Every part of this would clash or leak between copies that were merely pasted together.
+// Every part of this would clash or leak between copies that were merely pasted together. clang needs `slots`
+// respelled.
 static const char HEADER[] =
     "#pragma once\n#include <vector>\n#ifndef STEP\n#define STEP %s\n#endif\nstruct Step { int size = STEP; };\n";
 static const char PROGRAM[] = "#include <algorithm>\n#include \"step.h\"\n#include \"step.h\"\nusing namespace std;\n"
@@ -12,7 +13,7 @@ static const char PROGRAM[] = "#include <algorithm>\n#include \"step.h\"\n#inclu
                               "__device__ int result;\n"
                               "extern \"C\" __global__ void store(int step) { result = SIZE + step; }\n"
                               "int main(int argc, char *argv[]) {\n"
-                              "    vector<int> value(1);\n"
+                              "    int slots[argc] = {0}; vector<int> value(1 + slots[0]);\n"
                               "    store<<<1, 1>>>(Step().size);\n"
                               "    cudaMemcpyFromSymbol(value.data(), result, sizeof(int));\n"
                               "    if (value[0] > 10) return value[0];\n"

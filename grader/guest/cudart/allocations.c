@@ -39,14 +39,21 @@ cudaError_t cudaMallocManaged(void **pointer, size_t size, UNUSED unsigned flags
     return allocate(__func__, MEMORY_MANAGED, pointer, size, 0);
 }
 
-cudaError_t cudaMallocHost(void **pointer, size_t size)
+static cudaError_t allocate_pinned(const char *name, void **pointer, size_t size, unsigned flags)
 {
-    return allocate(__func__, MEMORY_PINNED, pointer, size, 0);
+    cudaError_t error = allocate(name, MEMORY_PINNED, pointer, size, 0);
+    if (pointer && !error) cugrade_remember_host_flags(*pointer, flags);
+    return error;
 }
 
-cudaError_t cudaHostAlloc(void **pointer, size_t size, UNUSED unsigned flags)
+cudaError_t cudaMallocHost(void **pointer, size_t size)
 {
-    return allocate(__func__, MEMORY_PINNED, pointer, size, 0);
+    return allocate_pinned(__func__, pointer, size, cudaHostAllocDefault);
+}
+
+cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags)
+{
+    return allocate_pinned(__func__, pointer, size, flags);
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)

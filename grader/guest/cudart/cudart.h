@@ -26,6 +26,9 @@ Command cugrade_find_symbol(const char *name, const void *shadow);
 
 // Whether an address is in the host's copy of a __managed__ variable that clang compiled.
 bool cugrade_is_managed_shadow(uintptr_t address);
+// For cudaHostGetFlags().
+void cugrade_remember_host_flags(const void *pointer, unsigned flags);
+
 bool cugrade_is_mapped(uintptr_t address, size_t size);
 
 // The heap block at an address; the kind is REGION_NONE if there is none.

@@ -113,6 +113,32 @@ cudaError_t cudaSetDevice(int device)
     return cugrade_local_call(__func__, check_device(device));
 }
 
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags)
+{
+    if (device == 0 && flags & cudaInitDeviceFlagsAreValid) settings.flags = device_flags;
+    return cugrade_local_call(__func__, check_device(device));
+}
+
+cudaError_t cudaSetValidDevices(int *devices, int count) // NOLINT(readability-non-const-parameter): CUDA's signature
+{
+    int any = 0;
+    for (int i = 0; devices && i < count; i++) any |= devices[i];
+    return cugrade_local_call(__func__, count < 0 || (count && !devices) ? cudaErrorInvalidValue : check_device(any));
+}
+
+// The limit is the shared memory of a multiprocessor, and what the kernel may ask for.
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *size, const void *kernel, int blocks, int block_size)
+{
+    struct cudaFuncAttributes attributes;
+    cudaError_t error = cudaFuncGetAttributes(&attributes, kernel);
+    if (error) return error;
+    if (!size || blocks <= 0 || block_size <= 0) return cugrade_local_call(__func__, cudaErrorInvalidValue);
+    size_t share = cugrade_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) / blocks;
+    *size = share > attributes.sharedSizeBytes ? share - attributes.sharedSizeBytes : 0;
+    if (*size > (size_t)attributes.maxDynamicSharedSizeBytes) *size = attributes.maxDynamicSharedSizeBytes;
+    return cudaSuccess;
+}
+
 cudaError_t cudaDeviceGetPCIBusId(char *text, int length, int device)
 {
     if (text && length > 0) snprintf(text, length, "0000:%02x:00.0", cugrade_attribute(cudaDevAttrPciBusId));

@@ -55,4 +55,13 @@ CUGRADE_COMPLEX(cuFloatComplex, float, f)
 CUGRADE_COMPLEX(cuDoubleComplex, double, )
 #undef CUGRADE_COMPLEX
 
+static CUGRADE_BOTH cuDoubleComplex cuComplexFloatToDouble(cuFloatComplex z)
+{
+    return make_cuDoubleComplex(z.x, z.y);
+}
+static CUGRADE_BOTH cuFloatComplex cuComplexDoubleToFloat(cuDoubleComplex z)
+{
+    return make_cuFloatComplex((float)z.x, (float)z.y);
+}
+
 #define make_cuComplex make_cuFloatComplex

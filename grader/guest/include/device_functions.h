@@ -98,30 +98,41 @@ static CUGRADE_DEVICE void __trap()
 }
 
 // Loads and stores with a cache hint.
-template <class T> static CUGRADE_DEVICE T __ldg(const T *address)
-{
-    return *address;
-}
-template <class T> static CUGRADE_DEVICE T __ldca(const T *address)
-{
-    return *address;
-}
-template <class T> static CUGRADE_DEVICE T __ldcg(const T *address)
-{
-    return *address;
-}
-template <class T> static CUGRADE_DEVICE T __ldcs(const T *address)
-{
-    return *address;
-}
-template <class T> static CUGRADE_DEVICE void __stcg(T *address, T value)
-{
-    *address = value;
-}
-template <class T> static CUGRADE_DEVICE void __stcs(T *address, T value)
-{
-    *address = value;
-}
+#define CUGRADE_LOAD(name)                                            \
+    template <class T> static CUGRADE_DEVICE T name(const T *address) \
+    {                                                                 \
+        return *address;                                              \
+    }
+#define CUGRADE_STORE(name)                                                                  \
+    template <class T, class Value> static CUGRADE_DEVICE void name(T *address, Value value) \
+    {                                                                                        \
+        *address = value;                                                                    \
+    }
+CUGRADE_LOAD(__ldg)
+CUGRADE_LOAD(__ldca)
+CUGRADE_LOAD(__ldcg)
+CUGRADE_LOAD(__ldcs)
+CUGRADE_LOAD(__ldlu)
+CUGRADE_LOAD(__ldcv)
+CUGRADE_STORE(__stwb)
+CUGRADE_STORE(__stcg)
+CUGRADE_STORE(__stcs)
+CUGRADE_STORE(__stwt)
+#undef CUGRADE_LOAD
+#undef CUGRADE_STORE
+
+// Address spaces.
+#define CUGRADE_IS_IN(name, space)                                                                                    \
+    static CUGRADE_DEVICE unsigned name(const void *address)                                                          \
+    {                                                                                                                 \
+        unsigned result;                                                                                              \
+        asm("{ .reg .pred %%q; isspacep." space " %%q, %1; selp.u32 %0, 1, 0, %%q; }" : "=r"(result) : "l"(address)); \
+        return result;                                                                                                \
+    }
+CUGRADE_IS_IN(__isGlobal, "global")
+CUGRADE_IS_IN(__isShared, "shared")
+CUGRADE_IS_IN(__isLocal, "local")
+#undef CUGRADE_IS_IN
 
 // Integers.
 CUGRADE_PTX1(int, "r", __popc, unsigned, "r", "popc.b32")

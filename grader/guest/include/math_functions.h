@@ -82,6 +82,10 @@ static CUGRADE_DEVICE float fdividef(float x, float y)
 {
     return x / y;
 }
+static CUGRADE_DEVICE double fdivide(double x, double y)
+{
+    return x / y;
+}
 static CUGRADE_DEVICE double nan(const char *)
 {
     return __builtin_nan("");
@@ -104,39 +108,81 @@ static CUGRADE_DEVICE long long llabs(long long x)
 }
 
 // The engine passes values only, so functions that store through a pointer are made of others.
-#define CUGRADE_COMPOSED(T, f)                                             \
-    static CUGRADE_DEVICE void sincos##f(T x, T *sine, T *cosine)          \
-    {                                                                      \
-        *sine = sin##f(x);                                                 \
-        *cosine = cos##f(x);                                               \
-    }                                                                      \
-    static CUGRADE_DEVICE void sincospi##f(T x, T *sine, T *cosine)        \
-    {                                                                      \
-        *sine = sinpi##f(x);                                               \
-        *cosine = cospi##f(x);                                             \
-    }                                                                      \
-    static CUGRADE_DEVICE T modf##f(T x, T *whole)                         \
-    {                                                                      \
-        *whole = trunc##f(x);                                              \
-        return copysign##f(__builtin_isinf(x) ? 0 : x - trunc##f(x), x);   \
-    }                                                                      \
-    static CUGRADE_DEVICE T frexp##f(T x, int *exponent)                   \
-    {                                                                      \
-        *exponent = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0; \
-        return ldexp##f(x, -*exponent);                                    \
-    }                                                                      \
-    static CUGRADE_DEVICE T norm3d##f(T x, T y, T z)                       \
-    {                                                                      \
-        return hypot##f(hypot##f(x, y), z);                                \
-    }                                                                      \
-    static CUGRADE_DEVICE T rnorm3d##f(T x, T y, T z)                      \
-    {                                                                      \
-        return 1 / norm3d##f(x, y, z);                                     \
-    }                                                                      \
-    static CUGRADE_DEVICE T norm4d##f(T x, T y, T z, T w)                  \
-    {                                                                      \
-        return hypot##f(hypot##f(x, y), hypot##f(z, w));                   \
-    }
+#define CUGRADE_COMPOSED(T, f)                                                \
+    static CUGRADE_DEVICE void sincos##f(T x, T *sine, T *cosine)             \
+    {                                                                         \
+        *sine = sin##f(x);                                                    \
+        *cosine = cos##f(x);                                                  \
+    }                                                                         \
+    static CUGRADE_DEVICE void sincospi##f(T x, T *sine, T *cosine)           \
+    {                                                                         \
+        *sine = sinpi##f(x);                                                  \
+        *cosine = cospi##f(x);                                                \
+    }                                                                         \
+    static CUGRADE_DEVICE T modf##f(T x, T *whole)                            \
+    {                                                                         \
+        *whole = trunc##f(x);                                                 \
+        return copysign##f(__builtin_isinf(x) ? 0 : x - trunc##f(x), x);      \
+    }                                                                         \
+    static CUGRADE_DEVICE T frexp##f(T x, int *exponent)                      \
+    {                                                                         \
+        *exponent = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0;    \
+        return ldexp##f(x, -*exponent);                                       \
+    }                                                                         \
+    static CUGRADE_DEVICE T norm3d##f(T x, T y, T z)                          \
+    {                                                                         \
+        return hypot##f(hypot##f(x, y), z);                                   \
+    }                                                                         \
+    static CUGRADE_DEVICE T rnorm3d##f(T x, T y, T z)                         \
+    {                                                                         \
+        return 1 / norm3d##f(x, y, z);                                        \
+    }                                                                         \
+    static CUGRADE_DEVICE T norm4d##f(T x, T y, T z, T w)                     \
+    {                                                                         \
+        return hypot##f(hypot##f(x, y), hypot##f(z, w));                      \
+    }                                                                         \
+    static CUGRADE_DEVICE T rnorm4d##f(T x, T y, T z, T w)                    \
+    {                                                                         \
+        return 1 / norm4d##f(x, y, z, w);                                     \
+    }                                                                         \
+    static CUGRADE_DEVICE T scalbln##f(T x, long n)                           \
+    {                                                                         \
+        return scalbn##f(x, n < -9999 ? -9999 : n > 9999 ? 9999 : (int)n);    \
+    }                                                                         \
+    static CUGRADE_DEVICE T remquo##f(T x, T y, int *quotient)                \
+    {                                                                         \
+        T rest = remainder##f(x, y);                                          \
+        *quotient = (int)rint((fmod((double)x, 8.0 * y) - rest) / y) % 8;     \
+        return rest;                                                          \
+    }                                                                         \
+    static CUGRADE_DEVICE T norm##f(int count, const T *values)               \
+    {                                                                         \
+        T length = 0;                                                         \
+        for (int i = 0; i < count; i++) length = hypot##f(length, values[i]); \
+        return length;                                                        \
+    }                                                                         \
+    static CUGRADE_DEVICE T rnorm##f(int count, const T *values)              \
+    {                                                                         \
+        return 1 / norm##f(count, values);                                    \
+    }                                                                         \
+    static CUGRADE_DEVICE int __isnan##f(T x)                                 \
+    {                                                                         \
+        return __builtin_isnan(x);                                            \
+    }                                                                         \
+    static CUGRADE_DEVICE int __isinf##f(T x)                                 \
+    {                                                                         \
+        return __builtin_isinf(x);                                            \
+    }                                                                         \
+    static CUGRADE_DEVICE int __finite##f(T x)                                \
+    {                                                                         \
+        return __builtin_isfinite(x);                                         \
+    }                                                                         \
+    static CUGRADE_DEVICE int __signbit##f(T x)                               \
+    {                                                                         \
+        return __builtin_signbit(x);                                          \
+    }                                                                         \
+    /* The engine lacks these, and says so when one is called. */             \
+    extern "C" __device__ T jn##f(int, T), yn##f(int, T);
 CUGRADE_COMPOSED(double, )
 CUGRADE_COMPOSED(float, f)
 
@@ -191,6 +237,10 @@ __device__ float __cosf(float) noexcept, __sinf(float) noexcept, __tanf(float) n
     __exp10f(float) noexcept;
 __device__ float __logf(float) noexcept, __log2f(float) noexcept, __log10f(float) noexcept,
     __powf(float, float) noexcept, __fdividef(float, float) noexcept;
+}
+static CUGRADE_DEVICE float __tanhf(float x) noexcept
+{
+    return tanhf(x);
 }
 static CUGRADE_DEVICE void __sincosf(float x, float *sine, float *cosine)
 {

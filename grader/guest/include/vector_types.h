@@ -61,6 +61,27 @@ CUGRADE_VECTORS(float, float)
 CUGRADE_VECTORS(double, double)
 #undef CUGRADE_VECTORS
 
+// CUDA 13 spells the alignment of the 32-byte vectors.
+#define CUGRADE_ALIGNED_VECTOR(name, T, alignment)                                               \
+    typedef struct __align__(alignment) name##4_##alignment##a                                   \
+    {                                                                                            \
+        T x, y, z, w;                                                                            \
+    }                                                                                            \
+    name##4_##alignment##a;                                                                      \
+    static CUGRADE_BOTH name##4_##alignment##a make_##name##4_##alignment##a(T x, T y, T z, T w) \
+    {                                                                                            \
+        name##4_##alignment##a made = {x, y, z, w};                                              \
+        return made;                                                                             \
+    }
+#define CUGRADE_ALIGNED_VECTORS(name, T) CUGRADE_ALIGNED_VECTOR(name, T, 16) CUGRADE_ALIGNED_VECTOR(name, T, 32)
+CUGRADE_ALIGNED_VECTORS(long, long)
+CUGRADE_ALIGNED_VECTORS(ulong, unsigned long)
+CUGRADE_ALIGNED_VECTORS(longlong, long long)
+CUGRADE_ALIGNED_VECTORS(ulonglong, unsigned long long)
+CUGRADE_ALIGNED_VECTORS(double, double)
+#undef CUGRADE_ALIGNED_VECTORS
+#undef CUGRADE_ALIGNED_VECTOR
+
 typedef struct dim3 {
     unsigned x, y, z;
 #ifdef __cplusplus

@@ -19,8 +19,9 @@ CUGRADE_OVERLOAD cudaError_t cudaMallocManaged(T **pointer, size_t size, unsigne
     return cudaMallocManaged((void **)(void *)pointer, size, flags);
 }
 
-template <class T> CUGRADE_OVERLOAD cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned = 0)
+template <class T> CUGRADE_OVERLOAD cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned flags = 0)
 {
+    if (flags) return cudaHostAlloc((void **)(void *)pointer, size, flags);
     cudaError_t (*plain)(void **, size_t) = cudaMallocHost;
     return plain((void **)(void *)pointer, size);
 }
@@ -141,22 +142,57 @@ CUGRADE_OVERLOAD cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *
     return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void *)kernel, block_size, shared, 0);
 }
 
-// On the simulated device, the largest block that a kernel allows fills a multiprocessor best.
 template <class T>
-CUGRADE_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size, T kernel,
-                                                                size_t shared = 0, int block_limit = 0)
+CUGRADE_OVERLOAD cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T *kernel,
+                                                                                    int block_size, size_t shared,
+                                                                                    unsigned)
+{
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, block_size, shared);
+}
+
+template <class T>
+CUGRADE_OVERLOAD cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *size, T *kernel, int blocks,
+                                                                       int block_size)
+{
+    return cudaOccupancyAvailableDynamicSMemPerBlock(size, (const void *)kernel, blocks, block_size);
+}
+
+// The largest of the block sizes that keep the most threads on a multiprocessor.
+template <class Bytes, class T>
+CUGRADE_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *grid_size, int *block_size,
+                                                                                     T kernel, Bytes shared_for,
+                                                                                     int block_limit = 0, unsigned = 0)
 {
     cudaFuncAttributes attributes;
+    cudaDeviceProp device;
     cudaError_t error = cudaFuncGetAttributes(&attributes, (const void *)kernel);
-    if (error != cudaSuccess) return error;
-    bool limited = block_limit > 0 && block_limit < attributes.maxThreadsPerBlock;
-    *block_size = limited ? block_limit : attributes.maxThreadsPerBlock;
-    int multiprocessors = 0;
-    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-    error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(grid_size, kernel, *block_size, shared);
-    *grid_size *= multiprocessors;
+    if (error != cudaSuccess || (error = cudaGetDeviceProperties(&device, 0)) != cudaSuccess) return error;
+    int size =
+        block_limit > 0 && block_limit < attributes.maxThreadsPerBlock ? block_limit : attributes.maxThreadsPerBlock;
+    *grid_size = *block_size = 0;
+    for (int most = 0; size > 0 && most < device.maxThreadsPerMultiProcessor; size = (size - 1) / 32 * 32) {
+        int blocks = 0;
+        error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, (const void *)kernel, size,
+                                                              (size_t)shared_for(size));
+        if (blocks * size <= most) continue;
+        most = blocks * size;
+        *grid_size = blocks * device.multiProcessorCount;
+        *block_size = size;
+    }
     return error;
 }
+
+template <class T>
+CUGRADE_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int *grid_size, int *block_size, T kernel,
+                                                                         size_t shared = 0, int block_limit = 0,
+                                                                         unsigned = 0)
+{
+    auto fixed = [shared](int) { return shared; };
+    return cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(grid_size, block_size, kernel, fixed, block_limit);
+}
+
+#define cudaOccupancyMaxPotentialBlockSize cudaOccupancyMaxPotentialBlockSizeWithFlags
+#define cudaOccupancyMaxPotentialBlockSizeVariableSMem cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags
 
 CUGRADE_OVERLOAD cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth)
 {

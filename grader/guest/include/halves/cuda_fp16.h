@@ -161,6 +161,10 @@ static CUGRADE_BOTH __half __high2half(__half2 pair)
 {
     return pair.y;
 }
+static CUGRADE_BOTH __half2 __lowhigh2highlow(__half2 pair)
+{
+    return {pair.y, pair.x};
+}
 static CUGRADE_BOTH float __low2float(__half2 pair)
 {
     return pair.x;
@@ -201,10 +205,14 @@ CUGRADE_HALF_ARITHMETIC(__hmul, __hmul2, *)
 CUGRADE_HALF_ARITHMETIC(__hdiv, __h2div, /)
 #undef CUGRADE_HALF_ARITHMETIC
 
-#define CUGRADE_HALF_COMPARISON(name, sign)           \
-    static CUGRADE_BOTH bool name(__half a, __half b) \
-    {                                                 \
-        return (float)a sign(float) b;                \
+#define CUGRADE_HALF_COMPARISON(name, sign)                                \
+    static CUGRADE_BOTH bool name(__half a, __half b)                      \
+    {                                                                      \
+        return (float)a sign(float) b;                                     \
+    }                                                                      \
+    static CUGRADE_BOTH bool name##u(__half a, __half b)                   \
+    {                                                                      \
+        return name(a, b) || (float)a != (float)a || (float)b != (float)b; \
     }
 CUGRADE_HALF_COMPARISON(__heq, ==)
 CUGRADE_HALF_COMPARISON(__hlt, <)
@@ -216,6 +224,14 @@ CUGRADE_HALF_COMPARISON(__hge, >=)
 static CUGRADE_BOTH bool __hne(__half a, __half b)
 {
     return __hlt(a, b) || __hgt(a, b);
+}
+static CUGRADE_BOTH bool __hneu(__half a, __half b)
+{
+    return !__heq(a, b);
+}
+static CUGRADE_BOTH int __hisinf(__half x)
+{
+    return (x.cugrade_bits == 0x7C00) - (x.cugrade_bits == 0xFC00);
 }
 static CUGRADE_BOTH bool __hisnan(__half x)
 {
@@ -260,20 +276,32 @@ static CUGRADE_DEVICE __half atomicAdd(__half *address, __half value)
     } while (seen != expected);
     return __ushort_as_half(seen);
 }
-static CUGRADE_DEVICE __half hsqrt(__half x)
-{
-    return sqrtf(x);
-}
-static CUGRADE_DEVICE __half hrsqrt(__half x)
-{
-    return rsqrtf(x);
-}
-static CUGRADE_DEVICE __half hexp(__half x)
-{
-    return expf(x);
-}
-static CUGRADE_DEVICE __half hlog(__half x)
-{
-    return logf(x);
-}
+
+#define CUGRADE_HALF_FUNCTION(name, value)               \
+    static CUGRADE_DEVICE __half h##name(__half number)  \
+    {                                                    \
+        float x = number;                                \
+        return value;                                    \
+    }                                                    \
+    static CUGRADE_DEVICE __half2 h2##name(__half2 pair) \
+    {                                                    \
+        return {h##name(pair.x), h##name(pair.y)};       \
+    }
+CUGRADE_HALF_FUNCTION(sqrt, sqrtf(x))
+CUGRADE_HALF_FUNCTION(rsqrt, rsqrtf(x))
+CUGRADE_HALF_FUNCTION(rcp, 1 / x)
+CUGRADE_HALF_FUNCTION(exp, expf(x))
+CUGRADE_HALF_FUNCTION(exp2, exp2f(x))
+CUGRADE_HALF_FUNCTION(exp10, exp10f(x))
+CUGRADE_HALF_FUNCTION(log, logf(x))
+CUGRADE_HALF_FUNCTION(log2, log2f(x))
+CUGRADE_HALF_FUNCTION(log10, log10f(x))
+CUGRADE_HALF_FUNCTION(sin, sinf(x))
+CUGRADE_HALF_FUNCTION(cos, cosf(x))
+CUGRADE_HALF_FUNCTION(tanh, tanhf(x))
+CUGRADE_HALF_FUNCTION(floor, floorf(x))
+CUGRADE_HALF_FUNCTION(ceil, ceilf(x))
+CUGRADE_HALF_FUNCTION(rint, rintf(x))
+CUGRADE_HALF_FUNCTION(trunc, truncf(x))
+#undef CUGRADE_HALF_FUNCTION
 #endif

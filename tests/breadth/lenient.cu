@@ -1,0 +1,47 @@
+// What nvcc accepts and clang, left to itself, refuses; and what only nvcc 13 does.
+#include "expect.h"
+
+struct Point {
+    float x, y;
+    __host__ __device__ Point(float x = 0, float y = 0);
+    __device__ float sum() const;
+};
+Point::Point(float x, float y) : x(x), y(y) {}
+float Point::sum() const { return x + y + threadIdx.z; }
+
+template <class A, class B> struct Pair {
+    A first = 1;
+    B second = 2;
+};
+
+int twice(int x);
+__host__ __device__ int twice(int x) { return 2 * x; }
+
+__global__ void mirror()
+{
+    __shared__ Point points[2][16], *chosen;
+    static __shared__ Pair<int, char> pair;
+    __shared__ __device__ int plain;
+    points[threadIdx.x / 16][threadIdx.x % 16] = Point(threadIdx.x, 1);
+#pragma unroll
+    if (threadIdx.x == 0) {
+        chosen = &points[1][15];
+        pair.second = plain = 7;
+    }
+    __syncthreads();
+    EXPECT(chosen->sum() == twice(16) && pair.second == plain && sizeof points == 256 && __isShared(chosen));
+}
+
+int main(int count, char **)
+{
+    int n = count + 3;
+    int zeros[n] = {0}, some[n] = {1, 2}, *none[n] = {};
+    float table[n][n] = {{0}};
+    EXPECT(zeros[3] == 0 && some[1] == 2 && some[3] == 0 && !none[3] && table[3][3] == 0 && twice(n) == 8);
+
+    struct cudaDeviceProp properties = {0};
+    EXPECT(cudaGetDeviceProperties(&properties, 0) == cudaSuccess && properties.warpSize == 32);
+    EXPECT(properties.clockRate == 1000000 && properties.memoryClockRate == 5000000 && properties.deviceOverlap);
+    mirror<<<1, 32>>>();
+    return finish();
+}
