@@ -165,6 +165,21 @@ static void explain_breach(const Subject *subject, const Evidence *evidence)
 
 // Faults that stop a kernel
 
+// Marks where a pointer got its odd offset: in the kernel, or at the launch.
+static void label_odd_pointer(const Subject *subject, const Evidence *evidence, Excerpt access, Finding *finding)
+{
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    for (guint i = 0; launch && i < launch->arguments->len; i++) {
+        const Pointer *given = &g_array_index(launch->arguments, KernelArgument, i).pointer;
+        if (given->object != evidence->object.id || given->offset % (int64_t)evidence->size == 0) continue;
+        add_label(finding, excerpt_kernel_argument(subject, launch, (int)i), "this starts at byte %s",
+                  say_number(subject, given->offset));
+        return;
+    }
+    Excerpt made = excerpt_definition(excerpt_token(access.code, access.span.first));
+    if (made.span.first != access.span.first) add_label(finding, made, "the pointer is made here");
+}
+
 static Finding *explain_stopped_kernel(const Subject *subject, const Evidence *evidence)
 {
     Excerpt where = excerpt_statement(subject, evidence->site.at);
@@ -198,6 +213,7 @@ static Finding *explain_stopped_kernel(const Subject *subject, const Evidence *e
                       "the kernel %s %s at byte %s of %s, which is not a multiple of %s", say_verb(&evidence->site),
                       say_count(subject, evidence->size, "byte"), say_number(subject, evidence->offset),
                       say_object(subject, &evidence->object), say_number(subject, evidence->size));
+        label_odd_pointer(subject, evidence, where, finding);
         finding_help(finding, "cast a pointer to a wider type only where its offset is a multiple of that type's size");
     }
     add_label(finding, where, "%s is here", who);
@@ -281,6 +297,15 @@ static Excerpt excerpt_carrier(const Subject *subject, const LaunchRecord *launc
     return (Excerpt){.code = access.code};
 }
 
+// "its member `cells`" for `m.cells[i]`.
+static const char *say_inner_pointer(const Subject *subject, Excerpt access)
+{
+    int subscript = code_token(access.code, access.span.end - 1)->partner;
+    return token_is(access.code, subscript, "[") && token_is_any(access.code, subscript - 2, ". ->")
+               ? say(subject, "its member `%s`", code_token(access.code, subscript - 1)->text)
+               : "a pointer in it";
+}
+
 static Finding *explain_wild_address(const Subject *subject, const Evidence *evidence, Excerpt access)
 {
     const char *problem = evidence->address < 4096 ? "is null" : "leads to no device memory";
@@ -292,12 +317,11 @@ static Finding *explain_wild_address(const Subject *subject, const Evidence *evi
             access = excerpt_of(access.code, operand);
     }
     Excerpt carrier = excerpt_carrier(subject, subject_launch(subject, evidence->launch), access);
-    Finding *finding =
-        span_is_empty(carrier.span)
-            ? add_error(subject, FINDING_HOST_POINTER, access, "the kernel %s through a pointer that %s",
-                        say_verb(&evidence->site), problem)
-            : add_error(subject, FINDING_HOST_POINTER, carrier, "the kernel is given `%s`, and a pointer in it %s",
-                        say_excerpt(subject, carrier), problem);
+    Finding *finding = span_is_empty(carrier.span)
+                           ? add_error(subject, FINDING_HOST_POINTER, access, "the kernel %s through a pointer that %s",
+                                       say_verb(&evidence->site), problem)
+                           : add_error(subject, FINDING_HOST_POINTER, carrier, "the kernel is given `%s`, and %s %s",
+                                       say_excerpt(subject, carrier), say_inner_pointer(subject, access), problem);
     add_label(finding, access, "%s is stopped here", say_side(subject, evidence, &evidence->site));
     add_label(finding, carrier, "the pointer comes from here");
     finding_help(finding, "every pointer that a kernel follows, also one inside a struct or an array, must come from a "

@@ -44,6 +44,34 @@ static bool is_in_one_warp(const Subject *subject, const Evidence *race)
     return (a.x + size.x * (a.y + size.y * a.z)) / WARP_SIZE == (b.x + size.x * (b.y + size.y * b.z)) / WARP_SIZE;
 }
 
+static bool has_collision(const Subject *subject, const Evidence *race)
+{
+    FOR_EACH_EVIDENCE (other, subject->run)
+        if ((other->kind == EVIDENCE_RACE || other->kind == EVIDENCE_SAME_VALUE_RACE) &&
+            other->object.id == race->object.id && is_collision(other))
+            return true;
+    return false;
+}
+
+// A kernel that reads one parameter and writes another is not to blame if they are one buffer.
+static void blame_same_arguments(const Subject *subject, const Evidence *race, Finding *finding)
+{
+    const LaunchRecord *launch = subject_launch(subject, race->launch);
+    const KernelArgument *arguments = launch ? (const KernelArgument *)(void *)launch->arguments->data : NULL;
+    for (guint second = 1; launch && second < launch->arguments->len; second++) {
+        for (guint first = 0; first < second; first++) {
+            if (arguments[first].pointer.object != race->object.id || arguments[first].value != arguments[second].value)
+                continue;
+            Excerpt a = excerpt_kernel_argument(subject, launch, (int)first),
+                    b = excerpt_kernel_argument(subject, launch, (int)second);
+            add_label(finding, b, "the same buffer as %s", say_quoted(subject, a, "an earlier argument"));
+            finding_note(finding, "this launch gives the kernel the same buffer twice, so it works in place");
+            if (!span_is_empty(b.span)) finding->at = b.at;
+            return;
+        }
+    }
+}
+
 static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt where, const char *message)
 {
     Finding *finding = add_error(subject, race->object.space == PTX_SHARED ? FINDING_MISSING_SYNC : FINDING_GLOBAL_RACE,
@@ -60,12 +88,17 @@ static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt w
     }
     finding->has_race = true;
     const ObjectInfo *object = &race->object;
-    if (object->space == PTX_SHARED && !object->is_dynamic && object->size == race->size)
+    if (object->space == PTX_SHARED && !object->is_dynamic && object->size == race->size &&
+        has_collision(subject, race))
         finding_note(finding,
                      "%s is one variable for the whole block; a value of a thread's own belongs in a local variable",
                      element);
     if (is_one_place) texts[0] = say(subject, "%s, and %s", texts[0], texts[1]);
     for (int i = 0; i < 2; i++) add_label(finding, excerpt_side(subject, race, sides[i]), "%s here", texts[i]);
+    for (int i = 0; i < 2; i++)
+        if (!location_same_line(sides[i]->at, sides[i]->caller))
+            add_label(finding, excerpt_statement(subject, sides[i]->caller), "called from here");
+    blame_same_arguments(subject, race, finding);
     return finding;
 }
 
@@ -91,6 +124,19 @@ static bool is_update(const Subject *subject, const Evidence *race)
     return collides && (is_read || is_compound);
 }
 
+// The atomic functions that could stand for a statement, with the `if` around it.
+static const char *say_atomic_for(Excerpt target)
+{
+    const Code *code = target.code;
+    Span statement = syntax_statement(code, target.span.first),
+         test = syntax_condition(code, syntax_enclosing_control(code, statement.first));
+    bool compares =
+        token_is(code, target.span.end, "=") && span_find(code, test, code_token(code, target.span.first)->text) >= 0;
+    for (int i = statement.first; i < statement.end; i++)
+        compares |= token_is_any(code, i, "max min fmax fmin fmaxf fminf");
+    return compares ? "`atomicMax`, `atomicMin` or `atomicCAS`" : "`atomicAdd`";
+}
+
 static Finding *explain_update(const Subject *subject, const Evidence *race)
 {
     const Site *writer = writer_of(race);
@@ -101,8 +147,11 @@ static Finding *explain_update(const Subject *subject, const Evidence *race)
     finding_note(
         finding,
         "an update is a read and then a write; two threads can both read the old value, and no barrier prevents that");
-    finding_help(finding, "make the update one step, with an atomic function such as `atomicAdd`, or give each thread "
-                          "its own cell and add them up afterwards");
+    const char *atomic = say_atomic_for(excerpt_side(subject, race, writer));
+    finding_help(finding,
+                 "make the update one step, with an atomic function such as %s, or give each thread its own cell and "
+                 "%s afterwards",
+                 atomic, strstr(atomic, "Add") ? "add them up" : "combine them");
     return finding;
 }
 
@@ -184,10 +233,22 @@ static Finding *explain_overwritten(const Subject *subject, const Evidence *race
     return finding;
 }
 
+// A helper with no barrier of its own is one step of the loop that calls it.
+static bool is_in_one_call_in_a_loop(const Subject *subject, const Evidence *race)
+{
+    Excerpt call = excerpt_statement(subject, race->site.caller), inner = excerpt_statement(subject, race->site.at);
+    FunctionSyntax helper;
+    if (!syntax_function_around(inner.code, inner.span.first, &helper) ||
+        span_find(inner.code, (Span){helper.body, token_skip(inner.code, helper.body)}, "__syncthreads") >= 0)
+        return false;
+    return location_same_line(race->site.caller, race->other.caller) &&
+           syntax_enclosing_loop(call.code, call.span.first) >= 0;
+}
+
 // Whether both sides add into the array, as the steps of a tree sum do, in a loop or written out.
 static bool is_between_steps(const Subject *subject, const Evidence *race)
 {
-    if (location_same_line(race->site.at, race->other.at)) return true;
+    if (location_same_line(race->site.at, race->other.at) || is_in_one_call_in_a_loop(subject, race)) return true;
     const char *name = race->object.variable.name;
     Excerpt first = excerpt_access(subject, race->other.at, name, true),
             second = excerpt_access(subject, race->site.at, name, true);
@@ -203,6 +264,12 @@ static bool is_already_reported(const Subject *subject, const Evidence *race)
         const Finding *finding = findings->pdata[i];
         if (!finding->has_race || (finding->id != FINDING_MISSING_SYNC && finding->id != FINDING_GLOBAL_RACE)) continue;
         const RaceSide *sides = finding->race;
+        bool is_between_blocks = memcmp(&sides[0].block, &sides[1].block, sizeof(Dim3)) != 0;
+        // No one mistake lets blocks race in global memory and threads in shared memory.
+        if (is_between_blocks && race->object.space == PTX_SHARED) continue;
+        if (is_between_blocks && location_same_line(sides[0].at, race->site.at) &&
+            location_same_line(sides[1].at, race->other.at))
+            return true;
         bool is_same_kind = sides[0].writes == writes(&race->other) && sides[1].writes == writes(&race->site);
         if (is_same_kind || is_collision(race) || (sides[0].writes && sides[1].writes) ||
             location_same_line(sides[0].at, sides[1].at) || is_between_steps(subject, race))
