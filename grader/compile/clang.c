@@ -11,7 +11,7 @@
 typedef struct {
     const Build *build;
     GPtrArray *units;
-    bool goes_through_ir;
+    bool goes_through_ir, saturates;
 } Work;
 
 static void add_common_options(GStrvBuilder *command, const Build *build)
@@ -127,6 +127,7 @@ static void compile_cuda(const Work *work, Unit *unit, Side side, const char *pr
     add_cuda_command(command, build, side);
     g_strv_builder_add_many(command, precompiled ? "-include-pch" : "-include", precompiled ? precompiled : prelude,
                             NULL);
+    if (work->saturates) g_strv_builder_add(command, "-fno-strict-float-cast-overflow");
     if (makes_ir) g_strv_builder_add(command, "-emit-llvm");
     run_on_unit(build, unit, side, makes_ir ? ".ll" : side == SIDE_HOST ? ".o" : ".ptx", command);
     if (makes_ir) make_ptx_from_ir(build, unit);
@@ -165,6 +166,8 @@ static void compile_side(int index, void *data)
 
 void clang_compile(const Build *build, GPtrArray *units)
 {
-    Work work = {build, units, whole_vectors_matter(build->submission)};
+    // `int best = INFINITY` gives the largest int with nvcc. clang leaves it undefined, unless it lengthens every cast.
+    static const char huge[] = "INFINITY|infinity|HUGE_VAL|(FLT|DBL)_MAX|CUDART_INF|\\d\\.?[eE]\\+?(9|\\d\\d)";
+    Work work = {build, units, whole_vectors_matter(build->submission), submission_matches(build->submission, huge)};
     parallel_for((int)units->len * SIDE_COUNT, build->options->jobs, compile_side, &work);
 }

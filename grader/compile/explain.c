@@ -71,6 +71,9 @@ static const Rule STRICTER_RULES[] = {
     {"^reference to __host__ function .* in __host__ __device__",
      "a `__host__ __device__` function that calls a host function",
      "mark the function that it calls in the same way, or remove `__device__`"},
+    {"type `([^`]*\\[[^`]*)` with an rvalue of type `\\1`", "a cast to a pointer to an array whose size is a variable",
+     "declare the pointer with `auto`"},
+    {"^__float128 is not supported", "`__float128`", "use `long double`"},
     {"parameter of `main`", "these parameters of `main`", "declare it `int main(int argc, char **argv)`"},
 };
 

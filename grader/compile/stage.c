@@ -28,6 +28,15 @@ static void overwrite(Copy *copy, const char *from, const char *to, const char *
     }
 }
 
+static void insert(Copy *copy, const char *at, const char *words)
+{
+    int length = (int)(at - copy->mask);
+    g_autofree char *text = copy->text;
+    g_autofree char *mask = copy->mask;
+    copy->text = g_strdup_printf("%.*s%s%s", length, text, words, text + length);
+    copy->mask = g_strdup_printf("%.*s%s%s", length, mask, words, mask + length);
+}
+
 // The end of three `bracket`s at `at` with only blanks between them, or NULL.
 static const char *after_three(const char *at, char bracket)
 {
@@ -51,6 +60,20 @@ static void join_launch_brackets(Copy *copy)
             break;
         }
         if (!*at) return;
+    }
+}
+
+// nvcc takes `<<<{4, 4}, {16, 16}>>>`, and clang wants the type.
+static void name_launch_sizes(Copy *copy)
+{
+    for (const char *at = copy->mask; (at = strstr(at, "<<<")); at++) {
+        ptrdiff_t start = at - copy->mask;
+        const char *block = at + 3;
+        while (block && *block && !strchr(",;", *block))
+            block = strchr("({[", *block) ? code_closing_bracket(block) : block + 1;
+        if (block && *block == ',' && *code_skip_space(block + 1) == '{') insert(copy, block + 1, "dim3");
+        if (*code_skip_space(copy->mask + start + 3) == '{') insert(copy, copy->mask + start + 3, "dim3");
+        at = copy->mask + start;
     }
 }
 
@@ -94,15 +117,6 @@ static void drop_c_linkage(Copy *copy)
         if (!defines_function && has_c_source(copy->build->submission)) continue;
         overwrite(copy, at, quote + 3, NO_C_LINKAGE);
     }
-}
-
-static void insert(Copy *copy, const char *at, const char *words)
-{
-    int length = (int)(at - copy->mask);
-    g_autofree char *text = copy->text;
-    g_autofree char *mask = copy->mask;
-    copy->text = g_strdup_printf("%.*s%s%s", length, text, words, text + length);
-    copy->mask = g_strdup_printf("%.*s%s%s", length, mask, words, mask + length);
 }
 
 static bool lacks_return_type(const char *mask, const char *name)
@@ -240,6 +254,7 @@ bool stage_file(const Build *build, int variant, int file, const char *text, GEr
     char *respelled = refusals_respell(build->refusals, text);
     Copy copy = {build, submission_source(build->submission, file), variant, respelled, code_mask(respelled), false};
     join_launch_brackets(&copy);
+    name_launch_sizes(&copy);
     drop_window_commands(&copy);
     spoil_pasted_characters(&copy);
     drop_device_beside_shared(&copy);

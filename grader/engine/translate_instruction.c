@@ -297,15 +297,17 @@ static void translate_atomic(Translator *translator, const PtxInstruction *atom)
         translator_emit(translator, op);
 }
 
-// The member mask is every warp instruction's last source.
+// The member mask is a warp instruction's last source. An old form, which has none, takes the lanes that are there.
 static void translate_warp(Translator *translator, const PtxInstruction *instruction, OpKind kind)
 {
     Op op = {.kind = kind, .instruction = instruction};
     int last = instruction->source_count - 1;
+    bool has_mask = !(kind == OP_SHUFFLE && last == 2) && !(kind == OP_VOTE && last == 0);
     for (int i = 0; i <= last; i++) {
         bool wide = kind == OP_MATCH && i == 0 && is_wide(instruction->type);
-        op.inputs[i == last ? 3 : i] = translator_source(translator, &instruction->sources[i], wide);
+        op.inputs[i == last && has_mask ? 3 : i] = translator_source(translator, &instruction->sources[i], wide);
     }
+    if (!has_mask) op.inputs[3] = translator_value(translator, false, (Op){.kind = OP_ACTIVE_MASK});
     if (!instruction->result_count) {
         translator_emit(translator, op);
         return;

@@ -29,6 +29,8 @@ __global__ void mirror()
         pair.second = plain = 7;
     }
     __syncthreads();
+    int least = INFINITY, most = -1e30f;
+    EXPECT(least == INT_MAX && most == INT_MIN && (int)(chosen->x + 0.5f) == 31);
     EXPECT(chosen->sum() == twice(16) && pair.second == plain && sizeof points == 256 && __isShared(chosen));
 }
 
@@ -42,6 +44,6 @@ int main(int count, char **)
     struct cudaDeviceProp properties = {0};
     EXPECT(cudaGetDeviceProperties(&properties, 0) == cudaSuccess && properties.warpSize == 32);
     EXPECT(properties.clockRate == 1000000 && properties.memoryClockRate == 5000000 && properties.deviceOverlap);
-    mirror<<<1, 32>>>();
+    mirror<<<{1, 1}, {32}>>>();
     return finish();
 }

@@ -51,5 +51,6 @@ int main()
     real<<<1, 1>>>(2, 0.5, 9);
     intrinsics<<<1, 1>>>(12, 0.1f);
     EXPECT(min(3, 4U) == 3 && max(1.5f, 2.0) == 2 && abs(-1.5) == 1.5 && INT_MAX > 0 && strlen("ab") == 2);
+    EXPECT_NEAR(normcdf(1.0) + normcdfinvf(0.975f) + erfinv(0.5) + cospi(1.0) + rsqrtf(4), 2.778245);
     return finish();
 }

@@ -42,7 +42,7 @@ __global__ void exchange()
     EXPECT(__shfl_xor_sync(all, lane + 0.1, 1) == (lane ^ 1) + 0.1);
     EXPECT(__shfl_sync(all, -((long long)lane << 33), 3) == -(3LL << 33));
     __syncwarp();
-    EXPECT(__shfl_xor(lane, 2) == (lane ^ 2));
+    EXPECT(__shfl_xor(lane, 2) == (lane ^ 2) && __any(lane == 3) && !__all(lane == 3) && __ballot(lane < 2) == 3);
     EXPECT(__ballot_sync(all, lane < 4) == 15);
     EXPECT(__any_sync(all, lane == 9));
     EXPECT(!__all_sync(all, lane));

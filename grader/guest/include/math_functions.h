@@ -270,14 +270,36 @@ static CUGRADE_DEVICE void __sincosf(float x, float *sine, float *cosine)
 #undef __builtin_fmaf
 
 #ifdef __CUDA__
-static CUGRADE_INLINE float rsqrtf(float x)
+// CUDA's own functions, which nvcc gives the host too. As templates, they yield to a program's own.
+static inline double cugrade_inverse_erfc(double y)
 {
-    return 1 / sqrtf(x);
+    if (!(y > 0 && y < 2)) return y == 0 ? INFINITY : y == 2 ? -INFINITY : NAN;
+    double low = -28, high = 28;
+    for (int i = 0; i < 100; i++) (erfc((low + high) / 2) > y ? low : high) = (low + high) / 2;
+    return y == 1 ? 0 : high;
 }
-static CUGRADE_INLINE double rsqrt(double x)
-{
-    return 1 / sqrt(x);
-}
+#define CUGRADE_ON_HOST(name, value)                                     \
+    template <class = void> static CUGRADE_INLINE double name(double x)  \
+    {                                                                    \
+        return value;                                                    \
+    }                                                                    \
+    template <class = void> static CUGRADE_INLINE float name##f(float x) \
+    {                                                                    \
+        return (float)name((double)x);                                   \
+    }
+CUGRADE_ON_HOST(rsqrt, 1 / sqrt(x))
+CUGRADE_ON_HOST(rcbrt, 1 / cbrt(x))
+CUGRADE_ON_HOST(normcdf, erfc(-x *M_SQRT1_2) / 2)
+CUGRADE_ON_HOST(normcdfinv, -M_SQRT2 *cugrade_inverse_erfc(2 * x))
+CUGRADE_ON_HOST(erfcinv, cugrade_inverse_erfc(x))
+CUGRADE_ON_HOST(erfinv, cugrade_inverse_erfc(1 - x))
+CUGRADE_ON_HOST(erfcx, (double)(expl((long double)x *x) * erfcl(x)))
+// glibc has these from 2.41 on.
+#if !__GLIBC_PREREQ(2, 41)
+CUGRADE_ON_HOST(sinpi, x == trunc(x) ? 0 * x : sin(M_PI * remainder(x, 2)))
+CUGRADE_ON_HOST(cospi, sinpi(0.5 - fabs(remainder(x, 2))))
+#endif
+#undef CUGRADE_ON_HOST
 
 // nvcc's min and max take mixed operands, which std::min does not.
 #define CUGRADE_INTEGER_MIN_MAX(R, A, B)  \

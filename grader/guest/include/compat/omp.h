@@ -7,6 +7,14 @@ static inline void omp_set_num_threads(int count)
 {
     (void)count;
 }
+static inline void omp_set_dynamic(int is_dynamic)
+{
+    (void)is_dynamic;
+}
+static inline int omp_in_parallel(void)
+{
+    return 0;
+}
 static inline int omp_get_num_threads(void)
 {
     return 1;
