@@ -184,6 +184,11 @@ cudaError_t serve_error_named(Device *device)
 cudaError_t serve_local_call(Device *device)
 {
     cudaError_t error = (cudaError_t)device->request.as.values[0];
+    const char *name = device->request.name;
+    if (error == cudaErrorInvalidDevice && (g_str_equal(name, "cudaSetDevice") || strstr(name, "Peer"))) {
+        device_report(device, (Evidence){.kind = EVIDENCE_UNSUPPORTED, .text = "several GPUs"});
+        return error;
+    }
     return error ? device_invalid(device, error) : cudaSuccess;
 }
 

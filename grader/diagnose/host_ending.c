@@ -91,8 +91,9 @@ static void explain_stop(const Subject *subject, const Evidence *evidence)
 static void explain_unsupported(const Subject *subject, const Evidence *evidence)
 {
     Excerpt where = excerpt_statement(subject, evidence->site.at);
-    Finding *finding = add_finding(subject, finding_new(FINDING_UNSUPPORTED, SEVERITY_WARNING, where.at,
-                                                        "cugrade cannot simulate `%s`", evidence->text));
+    const char *feature = strchr(evidence->text, ' ') ? evidence->text : say(subject, "`%s`", evidence->text);
+    Finding *finding = add_finding(
+        subject, finding_new(FINDING_UNSUPPORTED, SEVERITY_WARNING, where.at, "cugrade cannot simulate %s", feature));
     add_label(finding, where, "used here");
     finding_note(finding, "this is a limit of cugrade, not a mistake in the program");
 }

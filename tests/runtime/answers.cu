@@ -277,6 +277,6 @@ SCENARIO(bad_handles)
     OK(cudaEventCreate(&event));
     EXPECT(cudaStreamSynchronize(stream), 400);             // evidence: INVALID_CALL amount=400
     EXPECT(cudaEventElapsedTime(&time, event, event), 400); // evidence: INVALID_CALL
-    EXPECT(cudaSetDevice(7), 101);                          // evidence: INVALID_CALL text=cudaErrorInvalidDevice
+    EXPECT(cudaSetDevice(7), 101);                          // evidence: KERNEL
     EXPECT(cudaGetLastError(), 101);
 }
