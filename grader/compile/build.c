@@ -38,7 +38,7 @@ static void note_includes(Build *build, int file)
         build->needs_toolkit_groups |=
             name && g_str_has_prefix(name, "cooperative_groups/") && names_lacking_header(name);
         if (build->library || !name) continue;
-        build->library = names_lacking_header(name);
+        build->library = names_library_of(name);
         build->library_at = code_location(mask, mask + directive.argument, file);
     }
 }
@@ -255,6 +255,10 @@ static bool read_module(const Build *build, const Unit *unit, GError **error)
     if (!g_file_get_contents(path, &text, &length, error)) return false;
     PtxModule *module = ptx_parse(text, length, look_up_file, build->program, error);
     if (!module) return false;
+    // Packing may lower the alignment of a vector that is a member.
+    if (build->toolchain->kind == COMPILER_NVCC &&
+        !submission_matches(build->submission, "pragma\\s+pack|\\b_*packed_*\\s*\\)\\)"))
+        ptx_find_split_vectors(module);
     g_ptr_array_add(build->program->modules, module);
     return true;
 }

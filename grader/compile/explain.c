@@ -150,8 +150,8 @@ static bool explain_unsupported(const Build *build, const Message *message)
     g_autofree char *name = undeclared_name(build, message);
     g_autofree char *member =
         message_capture("^(?=.*cooperative_groups).*no member (?:named )?`(\\w+)`", message->text);
-    if (header && names_lacking_header(header))
-        add_unsupported(build, message->at, names_lacking_header(header), header);
+    if (header && names_library_of(header))
+        add_unsupported(build, message->at, names_library_of(header), header);
     else if (name && names_lacking_feature(name))
         add_unsupported(build, message->at, names_lacking_feature(name), name);
     else if (member && names_lacking_feature(member))
@@ -362,8 +362,8 @@ static void explain_undefined(const Build *build, const char *name)
     if (strcmp(name, "main") == 0) {
         finding_help(add_error(build, (Location){0}, "this program has no `main` function"),
                      "add one, or name the file that has it too; a lab's file is graded with `cugrade grade`");
-    } else if (!at.line && build->library) {
-        add_unsupported(build, build->library_at, build->library, name);
+    } else if (build->library && !(at.line && (names_lacking_feature(name) || looks_declared(build, at)))) {
+        add_unsupported(build, at.line ? at : build->library_at, build->library, name);
     } else if (names_lacking_feature(name)) {
         add_unsupported(build, at, names_lacking_feature(name), name);
     } else if (g_str_has_prefix(name, "cuda") ? !at.line : g_str_has_prefix(name, "__cuda")) {

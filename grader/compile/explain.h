@@ -26,6 +26,8 @@ const char *names_header_for(const char *word);
 // The feature that we lack and that this name, or this header, belongs to; otherwise NULL.
 const char *names_lacking_feature(const char *word);
 const char *names_lacking_header(const char *header);
+// The same, or another library that we do not link with.
+const char *names_library_of(const char *header);
 
 // source_rules.c
 // Returns false if there is nothing that a compiler could read.

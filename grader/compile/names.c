@@ -38,6 +38,17 @@ static const NameGroup LACKING_HEADERS[] = {
     {"torch/* ATen/*", "PyTorch"},
 };
 
+// Libraries that a machine may have. Those that are headers alone then work.
+static const NameGroup OTHER_HEADERS[] = {
+    {"boost/*", "Boost"},
+    {"Eigen/* eigen3/*", "Eigen"},
+    {"gtest/* gmock/* catch2/* benchmark/* nvbench/*", "test and benchmark frameworks"},
+    {"png.h jpeglib.h tiffio.h FreeImage.h Magick++.h", "image libraries"},
+    {"cblas.h lapacke.h mkl*.h fftw3.h gsl/* hdf5.h netcdf.h", "the host's numerical libraries"},
+    {"Python.h pybind11/* mex.h", "extension modules"},
+    {"CL/* OpenCL/* hip/* sycl/* openacc.h", "other GPU interfaces"},
+};
+
 static const NameGroup LACKING_NAMES[] = {
     {"cublas* CUBLAS_*", "cuBLAS"},
     {"cufft* CUFFT_*", "cuFFT"},
@@ -117,6 +128,11 @@ static const char *look_up(const NameGroup *groups, size_t count, const char *na
 const char *names_lacking_header(const char *header)
 {
     return look_up(LACKING_HEADERS, G_N_ELEMENTS(LACKING_HEADERS), header);
+}
+
+const char *names_library_of(const char *header)
+{
+    return names_lacking_header(header) ?: look_up(OTHER_HEADERS, G_N_ELEMENTS(OTHER_HEADERS), header);
 }
 
 const char *names_lacking_feature(const char *word)

@@ -251,6 +251,7 @@ static Op access_op(Translator *translator, const PtxInstruction *instruction, O
     PtxOperand address = instruction->sources[0];
     address.value = (uint64_t)address.value + index * size;
     Op op = {.kind = kind, .instruction = instruction, .size = size, .request_size = index ? 0 : size * count};
+    if (instruction->vector_length) op.request_size = instruction->vector_index ? 0 : size * instruction->vector_length;
     op.inputs[0] = with_width(translator, source_base(translator, &address, true, &op.offset), true);
     if (address.kind == PTX_IMMEDIATE) op.offset = 0;
     bool names_shared = ROUTINE_REGISTER(translator->routine, op.inputs[0])->kind == REG_SHARED_OFFSET;

@@ -129,9 +129,10 @@ typedef struct {
     bool guard_negated;
     int result_count, source_count; // vectors and p|q are flattened
     PtxOperand *results, *sources;
-    Location at;          // the latest .loc in a submission's file; line 0 if the function has had none
-    bool foreign;         // the latest .loc of all is in another file, such as a header of ours
-    const char *spelling; // "ld.global.f32"
+    int vector_length, vector_index; // of a scalar ld or st that is an element of a vector; otherwise 0
+    Location at;                     // the latest .loc in a submission's file; line 0 if the function has had none
+    bool foreign;                    // the latest .loc of all is in another file, such as a header of ours
+    const char *spelling;            // "ld.global.f32"
 } PtxInstruction;
 
 // What the debug information says about a variable of the source.
@@ -209,6 +210,9 @@ typedef int (*PtxFileLookup)(const char *path, void *data);
 PtxModule *ptx_parse(const char *text, size_t length, PtxFileLookup lookup, void *data, GError **error);
 void ptx_module_free(PtxModule *module);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxModule, ptx_module_free)
+
+// Sets vector_length and vector_index, in the PTX of nvcc -G.
+void ptx_find_split_vectors(PtxModule *module);
 
 // Each returns an index, or -1.
 int ptx_find_function(const PtxModule *module, const char *name);

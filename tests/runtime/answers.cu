@@ -139,6 +139,33 @@ SCENARIO(wide_types_are_copied_whole) // kernel evidence
     expect_alignment_of_16<Particle>();
 }
 
+struct Quad {
+    float a, b, c, d;
+};
+
+__device__ Quad quad_of(float4 v)
+{
+    return {v.x, v.y, v.z, v.w};
+}
+
+__global__ void pass_vectors(float *values, int made, int passed)
+{
+    *(float4 *)(values + made) = make_float4(1, 2, 3, 4);
+    *(Quad *)(values + 9) = quad_of(*(float4 *)(values + passed));
+}
+
+SCENARIO(vectors_to_and_from_calls_are_moved_whole) // kernel evidence
+{
+    for (int wrong = 0; wrong < 3; wrong++) {
+        float *d;
+        OK(cudaMalloc(&d, 64));
+        OK(cudaMemset(d, 0, 64));
+        pass_vectors<<<1, 1>>>(d, wrong == 1 ? 2 : 4, wrong == 2 ? 2 : 4);
+        expect_after_launch(0, wrong ? 716 : 0);
+        OK(cudaDeviceReset());
+    }
+}
+
 SCENARIO(bad_copies)
 {
     DeviceArray<int> d(1024);

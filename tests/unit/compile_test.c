@@ -85,6 +85,7 @@ static const struct {
     {BOTH | BUILDS, "warning compile-error 2", "cudaDeviceGetAttribute",
      "int main() { cudaDeviceProp p = {};\n return p.clockRate; }"},
     {0, "warning unsupported 1", "Thrust", "#include <thrust/sort.h>\n" MAIN},
+    {BOTH, "warning unsupported 1", "Boost", "#include <boost/nonesuch.hpp>\n" MAIN},
     {BOTH, "warning unsupported 1", "textures", "texture<float, 2> t;\n" MAIN},
     {0, "warning unsupported 2", "graphs", "int main() {\n cudaGraph_t graph; }"},
     {BOTH, "warning unsupported 2", "dynamic parallelism",

@@ -11,10 +11,12 @@ template <class T, __SIZE_TYPE__ count> struct cugrade_raw<T[count]> {
 };
 
 #define CUGRADE_RAW_SHARED(layout, name)                                    \
-    auto &name = *({                                                        \
+    decltype(layout::name) *cugrade_raw_##name;                             \
+    {                                                                       \
         __shared__ typename cugrade_raw<decltype(layout::name)>::type name; \
-        (decltype(layout::name) *)&name;                                    \
-    })
+        cugrade_raw_##name = (decltype(layout::name) *)&name;               \
+    }                                                                       \
+    auto &name = *cugrade_raw_##name
 
 template <class T> struct cugrade_same {
     typedef T type;
