@@ -112,6 +112,17 @@ Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call)
     return agrees_with_allocation ? definition : size;
 }
 
+void note_size_of_handle(const Subject *subject, Finding *finding, Excerpt size)
+{
+    const Code *code = size.code;
+    Span operand = syntax_strip_casts(code, (Span){size.span.first + 1, size.span.end});
+    if (!token_is(code, size.span.first, "sizeof") || operand.end != operand.first + 1) return;
+    int declared = syntax_declaration(code, code_token(code, operand.first)->text, operand.first);
+    if (token_is(code, declared - 1, "*") || span_find(code, syntax_statement(code, declared), "vector") >= 0)
+        finding_note(finding, "`%s` is the size of the variable itself, not of the elements that it points to",
+                     say_excerpt(subject, size));
+}
+
 void for_each_pointer_step(const Subject *subject, void (*check)(const Subject *subject, const PointerStep *step))
 {
     FOR_EACH_CALL (call, subject->run) {

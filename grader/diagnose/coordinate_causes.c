@@ -104,6 +104,9 @@ static Finding *blame_step(const Survey *survey, const AccessSite *site, int sid
         part->scale.value == part->step ? say_factor(survey, &part->scale) : say_number(subject, part->step), unit,
         say_number(subject, covered), part->step < covered ? "they overlap" : "the cells between are skipped");
     add_label(finding, where, "a step of %s", say_number(subject, part->step));
+    if (is_block && part->scale.kind == ATOM_CONSTANT && !site->has_layout)
+        add_label(finding, excerpt_launch_size(subject, site->launch, LAUNCH_PART_BLOCK, -1), "the block is %s",
+                  say_size(subject, site->launch->block));
     if (is_block && part - coordinate->parts > 1)
         finding_help(
             finding,

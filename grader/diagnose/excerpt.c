@@ -310,11 +310,24 @@ const char *say_element(const Subject *subject, const ObjectInfo *object, int64_
     return say(subject, "`%s[%" G_GINT64_FORMAT "]%s`", variable->name, index, subscripts);
 }
 
+// A call as the function that launches kernels makes it, perhaps through helpers.
+static Excerpt excerpt_beside_launch(const Subject *subject, const RuntimeCall *call)
+{
+    for (int frame = 0; call && frame < CALL_STACK_DEPTH && call->stack[frame].line; frame++) {
+        Excerpt made = excerpt_call(subject, call, frame);
+        FunctionSyntax function;
+        if (syntax_function_around(made.code, made.span.first, &function) &&
+            span_find(made.code, (Span){function.body, token_skip(made.code, function.body)}, "<<<") >= 0)
+            return made;
+    }
+    return excerpt_outermost(subject, call);
+}
+
 void label_origin(const Subject *subject, Finding *finding, const ObjectInfo *object, const char *text)
 {
     const AllocationRecord *allocation = object->is_allocation ? run_allocation(subject->run, object->id) : NULL;
     if (allocation)
-        add_label(finding, excerpt_outermost(subject, subject_call(subject, allocation->allocated_by)), "%s", text);
+        add_label(finding, excerpt_beside_launch(subject, subject_call(subject, allocation->allocated_by)), "%s", text);
     else
         add_label(finding, excerpt_name(subject, object->variable.at, object->variable.name), "%s", text);
 }

@@ -200,6 +200,9 @@ static Finding *blame_tight_guard(const Survey *survey, const AccessSite *site, 
     Finding *finding = add_error(survey->subject, FINDING_BOUNDS_GUARD, where, "this guard stops %s at %s, but %s",
                                  say_coordinate(survey, coordinate), most, say_extent(survey, site, side));
     add_label(finding, where, "this turns away threads that have work to do");
+    if (guard->bound.kind == ATOM_PARAMETER && !site->has_layout)
+        add_label(finding, excerpt_kernel_argument(survey->subject, site->launch, guard->bound.which),
+                  "its bound is passed here");
     finding_help(finding, "test each coordinate against the size of the array that it indexes");
     return finding;
 }
@@ -216,14 +219,19 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
     const Subject *subject = survey->subject;
     const Coordinate *coordinate = &site->index.at[side], *other = &site->index.at[!side];
     int axis = block_axis(coordinate);
-    Excerpt where = axis < 0 ? excerpt_launch_size(subject, site->launch, LAUNCH_PART_BLOCK, -1)
-                             : excerpt_launch_size(subject, site->launch, LAUNCH_PART_GRID, axis);
+    // Where the grid has this direction and the block has not, the block is what was left flat.
+    bool is_flat = axis > 0 && coordinate->depends & DEPENDS_ON_THREAD << axis &&
+                   dim3_along(site->launch->block, axis) == 1 && dim3_along(site->launch->grid, axis) > 1;
+    Excerpt where = axis < 0 || is_flat ? excerpt_launch_size(subject, site->launch, LAUNCH_PART_BLOCK, -1)
+                                        : excerpt_launch_size(subject, site->launch, LAUNCH_PART_GRID, axis);
     Finding *finding = add_error(subject, FINDING_GRID_TOO_SMALL, where,
                                  "the launch has threads for only %s of the %s of %s", say_number(subject, reach),
                                  say_count(subject, needed, side_name(site, side)), say_array(survey, site));
     if (axis < 0)
         add_label(finding, where, "one block of %s threads has to cover it all",
                   say_size(subject, site->launch->block));
+    else if (is_flat)
+        add_label(finding, where, "this gives a block 1 thread along %c", "xyz"[axis]);
     else
         add_label(finding, where, "this gives %s along %c",
                   say_count(subject, dim3_along(site->launch->grid, axis), "block"), "xyz"[axis]);
@@ -338,7 +346,12 @@ static Finding *check_program_shortfall(const Survey *survey, const AccessSite *
     if (guard && failed && (has_gaps || is_matrix_input) && bound < extent && coordinate->offset == 0 &&
         coordinate_reach(survey, site, coordinate) >= bound) {
         bool is_swapped = site->index.is_split && bound == site->extent[!side];
-        if (is_swapped || (bound == extent - 1 && guard->bound.value != bound))
+        // The grid is sized for all that is copied back, and so the buffer has no room to spare.
+        bool has_idle_blocks = has_gaps && !site->index.is_split && !guard->is_loop &&
+                               subject->run->launch_count == 1 &&
+                               coordinate_reach(survey, site, coordinate) >= extent &&
+                               extent - bound >= (int64_t)dim3_volume(site->launch->block);
+        if (is_swapped || has_idle_blocks || (bound == extent - 1 && guard->bound.value != bound))
             return blame_tight_guard(survey, site, side, guard, bound);
     }
     // With no guard, a square that is done whole, or an input that the host also left part unset, means spare room.

@@ -5,6 +5,8 @@
 
 // host_launches.c: launches that were refused, or given host memory.
 void explain_launches(const Subject *subject);
+// Adds to a race's finding that two of the kernel's parameters were one buffer.
+void note_aliased_arguments(const Subject *subject);
 
 // host_memory.c: pointers on the wrong side, copies that failed, lifetimes, and work that was not waited for.
 void explain_memory_calls(const Subject *subject);

@@ -33,13 +33,33 @@ static Finding *explain_empty(const Subject *subject, const Evidence *evidence, 
     return finding;
 }
 
+// A block that is refused, in a launch that would be in order the other way round and is written as if it were.
+static Finding *explain_swapped(const Subject *subject, const LaunchRecord *launch)
+{
+    enum { MOST_THREADS = 1024 };
+    Excerpt call = excerpt_call(subject, subject_call(subject, launch->call), 0);
+    int open = span_find(call.code, call.span, "<<<");
+    if (open < 0 || dim3_volume(launch->grid) > MOST_THREADS || !syntax_launch_looks_swapped(call.code, open))
+        return NULL;
+    Excerpt block = excerpt_of(call.code, syntax_argument(call.code, open, LAUNCH_PART_BLOCK));
+    Finding *finding =
+        add_error(subject, FINDING_LAUNCH_INVALID, block,
+                  "the grid and the block look swapped: a block of %s threads is over the limit, so `%s` never runs",
+                  say_number(subject, dim3_volume(launch->block)), launch->kernel->source_name);
+    add_label(finding, block, "this is taken as the threads of one block");
+    finding_help(finding, "in `<<<...>>>` the number of blocks comes first, and the threads of one block second");
+    return finding;
+}
+
 static Finding *explain_threads(const Subject *subject, const Evidence *evidence, const LaunchRecord *launch)
 {
+    Finding *finding = explain_swapped(subject, launch);
+    if (finding) return finding;
     Excerpt size = excerpt_launch_size(subject, launch, LAUNCH_PART_BLOCK, -1);
-    Finding *finding = add_error(subject, FINDING_LAUNCH_INVALID, size,
-                                 "a block of %s threads is over the limit of %s%s, so `%s` never runs",
-                                 say_number(subject, evidence->amount), say_number(subject, evidence->limit),
-                                 evidence->text ? " that `__launch_bounds__` sets" : "", launch->kernel->source_name);
+    finding = add_error(subject, FINDING_LAUNCH_INVALID, size,
+                        "a block of %s threads is over the limit of %s%s, so `%s` never runs",
+                        say_number(subject, evidence->amount), say_number(subject, evidence->limit),
+                        evidence->text ? " that `__launch_bounds__` sets" : "", launch->kernel->source_name);
     add_label(finding, size, "the block is %s", say_size(subject, launch->block));
     if (launch->block.y > 1) finding_note(finding, "the limit is on the product of a block's sizes, not on each one");
     finding_help(finding,
@@ -137,6 +157,27 @@ void explain_launches(const Subject *subject)
             break;
         case EVIDENCE_HOST_POINTER_ARGUMENT: explain_host_argument(subject, evidence, launch); break;
         default: break;
+        }
+    }
+}
+
+void note_aliased_arguments(const Subject *subject)
+{
+    Finding *finding = FIND_ERROR(subject, FINDING_GLOBAL_RACE);
+    const Evidence *race = evidence_find(subject->run->evidence, EVIDENCE_RACE);
+    const LaunchRecord *launch = finding && race ? subject_launch(subject, race->launch) : NULL;
+    for (guint j = 1; launch && j < launch->arguments->len; j++) {
+        for (guint i = 0; i < j; i++) {
+            const Pointer *a = &kernel_argument(launch, i)->pointer, *b = &kernel_argument(launch, j)->pointer;
+            if (a->object != race->object.id || a->address != b->address) continue;
+            Excerpt first = excerpt_kernel_argument(subject, launch, (int)i),
+                    second = excerpt_kernel_argument(subject, launch, (int)j);
+            add_label(finding, second, "in launch %d, this is the same buffer as %s", race->launch + 1,
+                      say_quoted(subject, first, "an earlier argument"));
+            finding_help(
+                finding,
+                "give the kernel one buffer to read and another to write, and check any swap between launches");
+            return;
         }
     }
 }

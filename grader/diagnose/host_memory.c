@@ -110,9 +110,11 @@ static void explain_host_overrun(const Subject *subject, const Evidence *evidenc
     if (evidence->other.at.line)
         add_label(finding, excerpt_statement(subject, evidence->other.at), "%s allocated",
                   say_count(subject, evidence->limit, "byte"));
-    finding_help(finding, is_address
-                              ? "pass the pointer itself: with `&`, the copy uses the pointer variable's own bytes"
-                              : "work out the size in bytes, from this array's own rows, columns and element size");
+    finding_help(
+        finding,
+        is_address
+            ? "pass the pointer itself, or a vector's `.data()`: with `&`, the copy uses the variable's own bytes"
+            : "work out the size in bytes, from this array's own rows, columns and element size");
 }
 
 static void explain_pitch(const Subject *subject, const Evidence *evidence, const RuntimeCall *call)

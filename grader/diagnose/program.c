@@ -5,6 +5,7 @@
 #include "diagnose/investigate.h"
 #include "diagnose/kernel.h"
 #include "diagnose/slice.h"
+#include "diagnose/too_large.h"
 
 #include <signal.h>
 #include <string.h>
@@ -94,10 +95,27 @@ static void explain_early_exit(const Subject *subject)
                           "its own folder");
 }
 
+// Of the last stores from each place in a launch, the one with most inputs: a border's says little.
+static TraceId find_typical_store(Slicer *slicer, const Trace *trace)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    TraceId last = previous_store(trace, (TraceId)trace->nodes->len, 0), best = last;
+    guint most = 0;
+    for (TraceId id = last; id && trace_node(trace, id)->launch == trace_node(trace, last)->launch;
+         id = previous_store(trace, id, 0)) {
+        if (!g_hash_table_add(places, (void *)trace_node(trace, id)->instruction) ||
+            slice_of(slicer, id)->uses->len <= most)
+            continue;
+        most = slice_of(slicer, id)->uses->len;
+        best = id;
+    }
+    return best;
+}
+
 static void explain_clean_failure(const Subject *subject, const Trace *trace)
 {
-    TraceId store = trace ? last_traced_store(trace) : 0;
-    g_autoptr(Slicer) slicer = store ? slicer_new(subject, trace) : NULL;
+    g_autoptr(Slicer) slicer = trace ? slicer_new(subject, trace) : NULL;
+    TraceId store = trace ? find_typical_store(slicer, trace) : 0;
     const Slice *slice = store ? slice_of(slicer, store) : NULL;
     const Evidence *abort = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt end = excerpt_statement(subject, abort ? abort->site.at : (Location){0});
@@ -118,19 +136,23 @@ static void explain_clean_failure(const Subject *subject, const Trace *trace)
     finding_help(finding, "work out one element by hand, and compare it with both the kernel's and the CPU's");
 }
 
-static bool explain_unwritten_results(const Subject *subject)
+static bool explain_unwritten_results(const Subject *subject, const Trace *trace)
 {
     const Evidence *gap = evidence_find(subject->run->evidence, EVIDENCE_UNWRITTEN_COPY);
     const RuntimeCall *copy = gap ? subject_call(subject, gap->call) : NULL;
-    // A buffer that is a whole number of times too large has an unwritten tail, and that is no cause.
-    if (!copy ||
-        (gap->lowest > 0 && gap->lowest + gap->amount == gap->object.size && gap->object.size % gap->lowest == 0))
+    // A buffer that is sized for a wider type has an unwritten tail, and that is no cause.
+    if (!copy || (gap->lowest > 0 && gap->lowest + gap->amount == gap->object.size &&
+                  (gap->object.size == 2 * (uint64_t)gap->lowest || gap->object.size == 4 * (uint64_t)gap->lowest)))
         return false;
     Excerpt where = excerpt_call(subject, copy, 0);
     Finding *finding =
         add_error(subject, FINDING_UNINITIALIZED_READ, where, "this copies back %s of %s that nothing has written",
                   say_count(subject, gap->amount, "byte"), say_host_object(subject, gap->object.id));
     add_label(finding, where, "the first is %s", say_element(subject, &gap->object, gap->offset, 0));
+    TraceId store = trace ? previous_store(trace, (TraceId)trace->nodes->len, gap->object.id) : 0;
+    if (store)
+        add_label(finding, excerpt_access(subject, trace_node(trace, store)->at, gap->object.variable.name, true),
+                  "the others are written here");
     finding_help(
         finding,
         "find the thread that should write that element, and check that this is the buffer that the kernel fills");
@@ -168,7 +190,7 @@ static void explain_failure(const Subject *subject, const Trace *trace)
         has_fault |= evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH;
     if (!has_fault && !FIND_ERROR(subject, FINDING_GRID_TOO_SMALL, FINDING_CRASH)) explain_uncopied_results(subject);
     if (findings_have_error(subject->diagnosis->findings)) return;
-    if (explain_unwritten_results(subject) || (trace && explain_empty_constant(subject, trace))) return;
+    if (explain_unwritten_results(subject, trace) || (trace && explain_empty_constant(subject, trace))) return;
     const Evidence *crash = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt line = excerpt_statement(subject, crash ? crash->site.at : (Location){0});
     bool gave_up = !crash || (crash->amount == SIGABRT && span_find(line.code, line.span, "assert") >= 0 &&
@@ -185,6 +207,10 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
 {
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(result, NULL);
     const Subject *subject = &(Subject){diagnosis, run, NULL};
+    if (explain_large_memory(subject)) {
+        diagnosis_finish(diagnosis, result);
+        return true;
+    }
     explain_launches(subject);
     explain_launch_offsets(subject);
     explain_memory_calls(subject);
@@ -196,6 +222,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
         if (!(trace = investigate(subject, runner, options, error))) return false;
     }
     explain_symptoms(subject);
+    note_aliased_arguments(subject);
     explain_failure(subject, trace);
 
     bool is_whole = !findings_find(diagnosis->findings, FINDING_UNSUPPORTED);

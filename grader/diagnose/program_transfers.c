@@ -71,6 +71,7 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
             subject, FINDING_COPY_SIZE, where, "this copies back %s of %s, and leaves %s of computed results behind",
             say_count(subject, bytes_moved(download), "byte"), name, say_count(subject, evidence->amount, "byte"));
         add_label(finding, where, "this is too small");
+        note_size_of_handle(subject, finding, where);
         finding_help(finding, "work out the size in bytes of all that the kernels computed");
     } else if (!download && launch && (!other || evidence->amount == evidence->object.size) &&
                (!other || is_uploaded_to(subject, other->from.object) ||

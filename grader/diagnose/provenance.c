@@ -474,7 +474,7 @@ static void point_at_computation(const Inquiry *inquiry, const char *what)
 static void point_at_any_computation(Inquiry *inquiry)
 {
     const Comparison *output = inquiry->output;
-    inquiry->store_id = last_traced_store(inquiry->survey->trace);
+    inquiry->store_id = previous_store(inquiry->survey->trace, inquiry->survey->trace->nodes->len, 0);
     if (!output || !output->wrong || output->untouched || output->poison || !inquiry->store_id) return;
     inquiry->slice = *slice_of(inquiry->slicer, inquiry->store_id);
     inquiry->slice.uses = NULL;

@@ -187,13 +187,15 @@ Writer *find_writers(Slicer *slicer, int output)
     return writers;
 }
 
-TraceId last_traced_store(const Trace *trace)
+TraceId previous_store(const Trace *trace, TraceId before, int object)
 {
-    for (guint i = trace->accesses->len; i-- > 0;) {
-        TraceId id = g_array_index(trace->accesses, TraceId, i);
+    for (TraceId id = before; id-- > 1;) {
         const TraceNode *node = trace_node(trace, id);
-        const ObjectInfo *object = trace_object(trace, node->object);
-        if (node->kind != TRACE_LOAD && node->inputs[0] && object && object->space == PTX_GLOBAL) return id;
+        if ((node->kind != TRACE_STORE && node->kind != TRACE_ATOMIC) || !node->inputs[0] ||
+            (object && node->object != object))
+            continue;
+        const ObjectInfo *target = trace_object(trace, node->object);
+        if (target && target->space == PTX_GLOBAL) return id;
     }
     return 0;
 }

@@ -39,5 +39,5 @@ typedef struct {
 // One for each element of an output. The caller frees them.
 Writer *find_writers(Slicer *slicer, int output);
 
-// The last store to global memory whose slice was recorded, or 0.
-TraceId last_traced_store(const Trace *trace);
+// The last store to global memory before a node whose slice was recorded, or 0. With an `object` of 0, to any.
+TraceId previous_store(const Trace *trace, TraceId before, int object);

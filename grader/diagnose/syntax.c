@@ -240,6 +240,30 @@ bool syntax_launch_at(const Code *code, Location at, LaunchSyntax *launch)
     return token_is(code, launch->arguments, "(");
 }
 
+// 1 for a name that says it is a grid, -1 for a block, and 0 for anything else.
+static int launch_part_sense(const Code *code, Span part)
+{
+    if (part.end != part.first + 1) return 0;
+    const char *name = code_token(code, part.first)->text;
+    if (g_regex_match_simple("grid|blocks(?!ize|z|hape)|n(um)?_?bl", name, G_REGEX_CASELESS, 0)) return 1;
+    return -g_regex_match_simple("thread|block|tpb", name, G_REGEX_CASELESS, 0);
+}
+
+bool syntax_launch_looks_swapped(const Code *code, int open)
+{
+    Span first = syntax_argument(code, open, LAUNCH_PART_GRID), second = syntax_argument(code, open, LAUNCH_PART_BLOCK);
+    if (span_is_empty(second)) return false;
+    int sense = launch_part_sense(code, second) - launch_part_sense(code, first);
+    if (sense) return sense > 0;
+    Assignment assignment;
+    if (second.end == second.first + 1 &&
+        syntax_last_assignment(code, code->tokens[second.first].text, open, &assignment))
+        second = assignment.value;
+    int slash = span_find(code, second, "/");
+    return slash >= 0 && token_is(code, slash - 1, ")") && span_find(code, first, "/") < 0 &&
+           span_find(code, first, code_token(code, slash + 1)->text) >= 0;
+}
+
 static bool is_declared_here(const Code *code, int name)
 {
     int before = name - 1;

@@ -48,6 +48,9 @@ typedef struct {
 enum { LAUNCH_PART_GRID, LAUNCH_PART_BLOCK, LAUNCH_PART_SHARED, LAUNCH_PART_STREAM };
 
 bool syntax_launch_at(const Code *code, Location at, LaunchSyntax *launch);
+// Whether the parts inside the `<<<` at `open` are written as if the block came first: by their names, or because the
+// second is the size of the data divided by the first, and rounded up.
+bool syntax_launch_looks_swapped(const Code *code, int open);
 
 // `name = value`, `name.x += value`, `T name(value)`, `T name{value}` or `#define name value`.
 typedef struct {

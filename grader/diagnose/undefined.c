@@ -30,6 +30,13 @@ static int find_declaration(const Subject *subject, const UndefinedOrigin *origi
 static Finding *explain_variable(const Subject *subject, const UndefinedOrigin *origin)
 {
     const PtxVariable *variable = &origin->object.variable;
+    // A value with no name is what a helper gave back when it reached its end, as the compiler warned that it could.
+    Finding *no_return = variable->name ? NULL : findings_find(subject->diagnosis->findings, FINDING_MISSING_RETURN);
+    if (no_return) {
+        no_return->severity = SEVERITY_ERROR;
+        add_label(no_return, excerpt_statement(subject, origin->at), "it does so when it is called here");
+        return no_return;
+    }
     Excerpt use = excerpt_name(subject, origin->at, variable->name), declaration = use;
     int declared = variable->name ? find_declaration(subject, origin) : -1;
     if (declared >= 0) declaration = excerpt_token(use.code, declared);
@@ -151,6 +158,7 @@ static Finding *explain_partly_filled(const Subject *subject, const UndefinedOri
         subject, FINDING_COPY_SIZE, size, "`%s` fills only %s of %s, and the kernel reads beyond them", filling->name,
         say_count(subject, filling->size, "byte"), say_host_object(subject, origin->object.id));
     add_label(finding, size, "the buffer has %s", say_count(subject, origin->object.size, "byte"));
+    note_size_of_handle(subject, finding, size);
     finding_help(finding, "work out the size in bytes, from this array's own rows, columns and element size");
     return finding;
 }

@@ -1,8 +1,15 @@
 #include "repair/edit.h"
 
+#include <stdlib.h>
+
 #define SLIP(constant, ...) const Slip constant = {__VA_ARGS__};
 #include "repair/slips.def"
 #undef SLIP
+
+bool edit_is_at(const Edit *edit, Location at)
+{
+    return at.line && (location_same_line(edit->marks[0].at, at) || location_same_line(edit->marks[1].at, at));
+}
 
 bool edits_overlap(const Edit *a, const Edit *b)
 {
@@ -37,6 +44,23 @@ static void append_on_same_lines(GString *out, const char *text, const Change *c
     for (const char *c = change->text; *c; c++) g_string_append_c(out, *c == '\n' ? ' ' : *c);
     for (int i = 0; i < change->length; i++)
         if (text[change->offset + i] == '\n') g_string_append_c(out, '\n');
+}
+
+bool edit_move_before(Edit *edit, const Edit *earlier, const char *text)
+{
+    Edit made = *earlier;
+    qsort(made.changes, (size_t)made.change_count, sizeof(Change), compare_changes);
+    for (const Change *old = made.changes; old < made.changes + made.change_count; old++) {
+        g_autoptr(GString) written = g_string_new(NULL);
+        append_on_same_lines(written, text, old);
+        for (Change *change = edit->changes; change < edit->changes + edit->change_count; change++) {
+            if (change->offset >= old->offset + (int)written->len)
+                change->offset += old->length - (int)written->len;
+            else if (change->offset + change->length > old->offset)
+                return false;
+        }
+    }
+    return true;
 }
 
 // Drops a line that a deletion has left blank. Returns where to go on reading.

@@ -29,7 +29,10 @@ typedef struct {
     FindingId id;        // the finding that the mistake calls for; FINDING_ID_COUNT if it could be any
     Label marks[2];      // the second is set when the same slip was made twice
     float weight;        // how likely it is, before it has been tried
+    float prior;         // the same, wherever the findings point
     int token;           // where its suspicion is read
+    bool is_favoured;    // it undoes what is seldom meant, such as the one index of a kernel that has x for its row
+    bool is_evident;     // the text itself looks wrong here, whatever the run showed
 } Edit;
 
 // Edits that are made together.
@@ -39,6 +42,10 @@ typedef struct {
     int count;
 } Plan;
 
+bool edit_is_at(const Edit *edit, Location at);
+// Makes an edit to a trial of `earlier` fit `text`, which that was made from. Returns false if it touches what that
+// wrote.
+bool edit_move_before(Edit *edit, const Edit *earlier, const char *text);
 bool edits_overlap(const Edit *a, const Edit *b);
 // Returns false, changing nothing, if the plan is full or the edit overlaps one of its own.
 bool plan_add(Plan *plan, const Edit *edit);

@@ -113,3 +113,8 @@ void listing_suspect(Listing *listing, Location at, int length, float weight)
     suspect_span(listing, statement_or_directive(code, first), length ? weight * TO_STATEMENT : weight);
     suspect_function(listing, first, weight);
 }
+
+void listing_suspect_only(Listing *listing, Span span, float weight)
+{
+    for (int i = span.first; i < span.end; i++) listing->focus[i] = MAX(listing->focus[i], weight);
+}

@@ -1,6 +1,8 @@
 // Mistakes inside an expression. This file has operators, numbers and types, and visits every token for the rest.
 #include "repair/formulas.h"
 
+#include <math.h>
+
 // The largest stretch around a token that is one value: an argument, a subscript, or one side of `=` or a comparison.
 Span value_around(const Code *code, int token)
 {
@@ -58,13 +60,17 @@ static void propose_operators(Proposals *proposals, int token)
     for (size_t i = 0; i < G_N_ELEMENTS(swaps); i++) {
         // On the host a reversed loop could run for seconds.
         if (!token_is(code, token, swaps[i].from) ||
-            (!on_device && swaps[i].slip != &SLIP_WRONG_BOUND && (in_loop_head || strchr(swaps[i].to, '='))))
+            (!on_device && swaps[i].slip != &SLIP_WRONG_BOUND &&
+             (in_loop_head || (strchr(swaps[i].to, '=') && !listing_is_host_arithmetic(proposals->listing, token)))))
             continue;
         if (token_is(code, token, "/") &&
             ((first && first->kind != NAME_INTEGER) || token_is_any(code, left.first + 1, "float double") ||
              token_is(code, right.first, "(") || strchr(code_token(code, right.first)->text, '.')))
             continue;
-        proposal_replace(proposals, swaps[i].slip, token_span(token), swaps[i].to, swaps[i].prior);
+        // A loop that starts at -r is usually meant to end at r.
+        bool is_centred =
+            in_loop_head && g_str_equal(swaps[i].to, "<=") && first && token_is(code, first->value.first, "-");
+        proposal_replace(proposals, swaps[i].slip, token_span(token), swaps[i].to, is_centred ? 1.5f : swaps[i].prior);
     }
 }
 
@@ -83,10 +89,12 @@ static void propose_numbers(Proposals *proposals, int token)
                          : value                                               ? 0.2f
                                                                                : 0.05f);
     if (value < 2 || !is_whole || value > INT32_MAX) return;
-    proposal_replace(proposals, &SLIP_WRONG_NUMBER, token_span(token), proposal_text(proposals, "%d", (int)value / 2),
-                     0.15f);
-    proposal_replace(proposals, &SLIP_WRONG_NUMBER, token_span(token), proposal_text(proposals, "%.0f", value * 2),
-                     0.15f);
+    // Among the sizes of blocks and tiles, a number that is written elsewhere is the likely one.
+    for (int doubles = 0; doubles < 2; doubles++) {
+        const char *other = proposal_text(proposals, "%.0f", doubles ? value * 2 : floor(value / 2));
+        bool is_known = value >= 8 && span_find(code, (Span){0, code->count}, other) >= 0;
+        proposal_replace(proposals, &SLIP_WRONG_NUMBER, token_span(token), other, is_known ? 0.6f : 0.15f);
+    }
     g_autoptr(GPtrArray) sizes = proposal_integers(proposals, token, ROLE_SIZE);
     bool needs_constant = code_token(code, token)->directive >= 0 ||
                           token_is_any(code, syntax_statement(code, token).first, "__shared__ constexpr const static");
@@ -99,13 +107,19 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
     const Code *code = proposals->code;
     if (!proposal_is_suspect(proposals, name->token) || name->is_parameter || !name->type) return;
     if (name->is_loop_counter && proposals->listing->on_device[name->token]) propose_scaled_counter(proposals, name);
+    Span head = syntax_statement(code, name->token);
+    if (name->is_loop_counter && (span_find(code, head, ">>=") >= 0 || span_find(code, head, "/=") >= 0) &&
+        !span_is_empty(name->value) && operand_from(code, name->value.first).end == name->value.end)
+        proposal_replace(proposals, &SLIP_WRONG_BOUND, name->value,
+                         proposal_text(proposals, "%s / 2", proposal_quote(proposals, name->value)), 2);
     if (name->kind == NAME_INTEGER && name->origins == FROM_THREAD) propose_block_offset(proposals, name);
     if (name->kind == NAME_INTEGER && token_is(code, name->token + 1, "=") && name->role != ROLE_SIZE &&
         !token_is(code, name->value.first, "0"))
         propose_for_index(proposals, name->value);
     bool starts_at_zero = name->value.end == name->value.first + 1 && *code_token(code, name->value.first)->text == '0';
     if (proposals->listing->on_device[name->token] && !name->is_loop_counter &&
-        token_is(code, name->token - 1, "int") && (name->rank || starts_at_zero)) {
+        token_is(code, name->token - 1, "int") && (name->rank || starts_at_zero) &&
+        (proposal_is_written(proposals, "float") || proposal_is_written(proposals, "double"))) {
         Edit edit = edit_new(proposals, &SLIP_WRONG_TYPE, (Span){name->token - 1, name->token + 1}, 0.8f);
         edit.id = FINDING_WRONG_RESULT;
         edit_rewrite(proposals, &edit, token_span(name->token - 1), "float");

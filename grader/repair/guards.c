@@ -1,5 +1,5 @@
 // Threads that go where they should not: a guard that is missing or half there, and values that are never set.
-#include "repair/propose.h"
+#include "repair/formulas.h"
 
 enum { MAX_LIMITS = 12 };
 
@@ -23,7 +23,7 @@ static void find_limits(Proposals *proposals, Span index, int token, Limits *lim
     const Name *variable = index.end == index.first + 1 ? listing_name_at(proposals->listing, index.first) : NULL;
     g_autoptr(GPtrArray) sizes = proposal_integers(proposals, token, ROLE_SIZE);
     if (variable && !span_is_empty(variable->value) && span_find(code, variable->value, "threadIdx") < 0 &&
-        variable->value.end > variable->value.first + 1)
+        span_find(code, variable->value, "blockDim") < 0 && variable->value.end > variable->value.first + 1)
         find_limits(proposals, variable->value, token, limits);
 
     for (int i = index.first; i < index.end; i = token_skip(code, i)) {
@@ -43,7 +43,12 @@ static void find_limits(Proposals *proposals, Span index, int token, Limits *lim
                 add_limit(limits, proposal_text(proposals, "%s < %s && %s < %s", row, (char *)sizes->pdata[size],
                                                 column, width));
     }
-    if (limits->count) return;
+    Span behind = operand_before(code, index.end);
+    if (token_is(code, behind.first - 1, "-") && behind.first - 1 > index.first)
+        add_limit(limits,
+                  proposal_text(proposals, "%s >= %s", proposal_quote(proposals, (Span){index.first, behind.first - 1}),
+                                proposal_quote(proposals, behind)));
+    if (limits->count && (span_find(code, index, "-") < 0 || span_find(code, index, "+") < 0)) return;
     const char *whole = proposal_quote(proposals, index);
     for (guint i = 0; i < sizes->len; i++)
         add_limit(limits, proposal_text(proposals, "%s < %s", whole, (char *)sizes->pdata[i]));
@@ -80,7 +85,8 @@ static void propose_return(Proposals *proposals, Span access, const char *limit)
 {
     const Code *code = proposals->code;
     FunctionSyntax function;
-    if (!syntax_function_around(code, access.first, &function) || !token_is(code, function.name - 1, "void") ||
+    if (!strstr(limit, " < ") || !syntax_function_around(code, access.first, &function) ||
+        !token_is(code, function.name - 1, "void") ||
         span_find(code, (Span){function.body, code_token(code, function.body)->partner}, "__syncthreads") >= 0)
         return;
     for (int at = function.body + 1; at <= access.first; at = token_skip(code, at)) {
@@ -142,6 +148,38 @@ static void propose_for_access(Proposals *proposals, int open)
     }
 }
 
+static void propose_conjunct(Proposals *proposals, Span condition, const char *text, float prior)
+{
+    Edit edit = guard_edit(proposals, &SLIP_HALF_GUARD, condition, prior);
+    edit_insert_after(proposals, &edit, condition.end - 1, text);
+    proposal_add(proposals, &edit);
+}
+
+// A kernel that looks at an element's neighbours must keep away from the edges.
+static void propose_margins(Proposals *proposals, Span condition, bool keeps_out, const GPtrArray *indices)
+{
+    const Code *code = proposals->code;
+    for (guint i = 0; i < indices->len; i++) {
+        const char *index = indices->pdata[i];
+        bool looks_back = proposal_is_written(proposals, proposal_text(proposals, "%s - 1", index));
+        if (span_find(code, condition, index) < 0) continue;
+        propose_conjunct(proposals, condition,
+                         proposal_text(proposals, keeps_out ? " || %s < %d" : " && %s >= %d", index, looks_back),
+                         looks_back ? 0.6f : 0.25f);
+    }
+    for (int i = condition.first; i < condition.end; i++) {
+        Span bound = value_around(code, i + 1);
+        if (!token_is(code, i, keeps_out ? ">=" : "<") || span_is_empty(bound) || span_find(code, bound, "-") >= 0)
+            continue;
+        bool looks_ahead =
+            proposal_is_written(proposals, proposal_text(proposals, "%s + 1", code_token(code, i - 1)->text));
+        Edit edit = guard_edit(proposals, &SLIP_WRONG_BOUND, (Span){value_around(code, i - 1).first, bound.end},
+                               looks_ahead ? 1.5f : 0.1f);
+        edit_insert_after(proposals, &edit, bound.end - 1, " - 1");
+        proposal_add(proposals, &edit);
+    }
+}
+
 // One comparison too few, in a guard of either sense.
 static void propose_conjuncts(Proposals *proposals, int keyword)
 {
@@ -156,12 +194,11 @@ static void propose_conjuncts(Proposals *proposals, int keyword)
         const char *index = indices->pdata[i / sizes->len], *size = sizes->pdata[i % sizes->len];
         if (span_find(code, condition, index) >= 0 || span_find(code, condition, size) >= 0 || g_str_equal(index, size))
             continue;
-        Edit edit = guard_edit(proposals, &SLIP_HALF_GUARD, condition,
-                               span_find(code, condition, keeps_out ? "||" : "&&") < 0 ? 0.45f : 0.08f);
-        edit_insert_after(proposals, &edit, condition.end - 1,
-                          proposal_text(proposals, keeps_out ? " || %s >= %s" : " && %s < %s", index, size));
-        proposal_add(proposals, &edit);
+        propose_conjunct(proposals, condition,
+                         proposal_text(proposals, keeps_out ? " || %s >= %s" : " && %s < %s", index, size),
+                         span_find(code, condition, keeps_out ? "||" : "&&") < 0 ? 0.45f : 0.08f);
     }
+    propose_margins(proposals, condition, keeps_out, indices);
 }
 
 // The first assignment to an element in a stretch of code whose array is, or is not, shared; or -1.
@@ -227,11 +264,30 @@ static void propose_initial_value(Proposals *proposals, const Name *name)
     if (!is_shared(proposals, name)) {
         propose_unset(proposals, declarator, declarator.end - 1, name->rank ? " = {}" : " = 0", 1.2f);
     } else if (name->rank < 2 && span_find(code, syntax_statement(code, name->token), "extern") < 0) {
-        const char *form =
-            name->rank ? " %s[threadIdx.x] = 0; __syncthreads();" : " if (threadIdx.x == 0) %s = 0; __syncthreads();";
+        const char *clearing =
+            name->rank
+                ? proposal_text(proposals, "for (int cell = threadIdx.x; cell < %s; cell += blockDim.x) %s[cell] = 0;",
+                                proposal_quote(proposals, syntax_argument(code, name->token + 1, 0)), name->text)
+                : proposal_text(proposals, "if (threadIdx.x == 0) %s = 0;", name->text);
+        const char *indent = proposal_indent(proposals, name->token);
         propose_unset(proposals, declarator, syntax_statement(code, name->token).end,
-                      proposal_text(proposals, form, name->text), 0.3f);
+                      proposal_text(proposals, "\n%s%s\n%s__syncthreads();", indent, clearing, indent), 0.6f);
     }
+}
+
+// A helper that can reach its end may have meant to return any of its variables there.
+static void propose_last_return(Proposals *proposals, const Name *name)
+{
+    const Code *code = proposals->code;
+    int end = name->scope.end;
+    FunctionSyntax function;
+    if (!proposals->listing->on_device[end - 1] || !syntax_function_around(code, end - 1, &function) ||
+        code_token(code, function.body)->partner != end || !token_is(code, function.name - 1, name->type ?: ""))
+        return;
+    Edit edit = edit_new(proposals, &SLIP_NO_RETURN, token_span(end - 1), 3);
+    edit.id = FINDING_MISSING_RETURN;
+    edit_insert_statement(proposals, &edit, end, proposal_text(proposals, "return %s;", name->text));
+    proposal_add(proposals, &edit);
 }
 
 void propose_guards(Proposals *proposals)
@@ -251,5 +307,9 @@ void propose_guards(Proposals *proposals)
     for (guint i = first; i < proposals->edits->len && !overruns; i++)
         if (g_array_index(proposals->edits, Edit, i).id == FINDING_BOUNDS_GUARD)
             g_array_index(proposals->edits, Edit, i).weight /= 6;
-    FOR_EACH_NAME(name, proposals->listing) propose_initial_value(proposals, name);
+    FOR_EACH_NAME(name, proposals->listing)
+    {
+        propose_initial_value(proposals, name);
+        if (proposal_has_error(proposals, FINDING_MISSING_RETURN)) propose_last_return(proposals, name);
+    }
 }

@@ -7,6 +7,16 @@ bool is_runtime_call(const Code *code, int token, const char *prefix)
            code_token(code, token)->directive < 0;
 }
 
+Span size_argument(const Code *code, int call)
+{
+    const char *name = code_token(code, call)->text;
+    int position = g_str_has_prefix(name, "cudaMalloc") ? 1 + (strstr(name, "Pitch") != NULL)
+                   : !strstr(name, "2D")                ? 2
+                   : strstr(name, "Memset")             ? 3
+                                                        : 4;
+    return syntax_argument(code, call + 1, position);
+}
+
 // `call` as a statement that handles its error: in the student's own macro if `style` is 0 and there is one.
 const char *with_error_check(Proposals *proposals, int token, const char *call, int style)
 {

@@ -27,17 +27,17 @@ static FindingId device_mistake(const Listing *listing, int token)
     const Code *code = listing->code;
     for (int open = code_token(code, token)->parent; open >= 0 && !token_is(code, open, "{");
          open = code_token(code, open)->parent) {
-        if (token_is(code, open, "["))
-            return token_is_any(code, syntax_statement(code, token).first, "__shared__ extern") ? FINDING_ANY
-                                                                                                : FINDING_INDEX_FORMULA;
+        if (token_is(code, open, "[")) return listing_is_extent(listing, open) ? FINDING_ANY : FINDING_INDEX_FORMULA;
         if (token_is_any(code, open - 1, "for while"))
             return listing_is_builtin(listing, token) || listing_is_builtin(listing, token - 2) ? FINDING_INDEX_FORMULA
                                                                                                 : FINDING_ANY;
     }
     if (is_in_condition(code, token)) return FINDING_BOUNDS_GUARD;
     const Name *assigned = assigned_name(listing, token), *own = listing_name_at(listing, token);
+    // An integer that is worked out from an array's elements is data.
+    bool is_data = span_find(code, syntax_statement(code, token), "[") >= 0;
     if ((own && own->kind == NAME_INTEGER && !token_is(code, token - 1, "=")) ||
-        (assigned && assigned->kind == NAME_INTEGER) || listing_is_builtin(listing, token) ||
+        (assigned && assigned->kind == NAME_INTEGER && !is_data) || listing_is_builtin(listing, token) ||
         (assigned && assigned->kind == NAME_POINTER && span_holds(assigned->value, token)) ||
         token_is(code, syntax_statement(code, token).first, "return"))
         return FINDING_INDEX_FORMULA;
@@ -82,7 +82,10 @@ static FindingId host_mistake(const Listing *listing, int token)
     }
     const Name *assigned = assigned_name(listing, token);
     if (assigned && assigned->kind == NAME_POINTER && span_holds(assigned->value, token)) return FINDING_INDEX_FORMULA;
-    return assigned && !assigned->is_constant && shapes_grid(listing, assigned) ? FINDING_GRID_TOO_SMALL : FINDING_ANY;
+    if (assigned && !assigned->is_constant && shapes_grid(listing, assigned)) return FINDING_GRID_TOO_SMALL;
+    return assigned && assigned->kind == NAME_INTEGER && listing_is_device_offset(listing, token)
+               ? FINDING_INDEX_FORMULA
+               : FINDING_ANY;
 }
 
 static const char *subject_at(Proposals *proposals, int token)
@@ -93,7 +96,9 @@ static const char *subject_at(Proposals *proposals, int token)
     while (token_is(code, open, "(")) open = code_token(code, open)->parent;
     Span element = token_is(code, open, "[") ? operand_from(code, operand_before(code, open).first) : (Span){0, 0};
     if (!span_is_empty(element) && span_length(code, element) <= LONGEST_QUOTE)
-        return proposal_text(proposals, "the index in `%s`", proposal_quote(proposals, element));
+        return proposal_text(proposals,
+                             listing_is_extent(proposals->listing, open) ? "the size of `%s`" : "the index in `%s`",
+                             proposal_quote(proposals, element));
     const Name *name = assigned_name(proposals->listing, token);
     bool is_formula = name && name->kind != NAME_REAL && span_holds(name->value, token);
     return is_formula ? proposal_text(proposals, "the formula for `%s`", name->text) : "this line";

@@ -1,130 +1,127 @@
-// Repairs a whole program. Nothing says what its answer should be, so an edit could silence the evidence by doing
-// less, or by changing the program's own check. Only code that works with the device is edited, a cure may not waste
-// more bytes than the original did, and the findings are corrected only when a failing program comes to succeed.
+// Repairs a whole program, whose own check is the only word on its answer. Edits go to the code that works with the
+// device, and correct the findings only when they leave nothing wrong.
+//
+// Where the device's run was clean, that check may be what is wrong, so edits to the host's arithmetic are tried as
+// rivals. Where one edit cures a finding but not the program, the edited program is diagnosed and repaired in turn.
 #include "repair/repair.h"
 
+#include "diagnose/diagnose.h"
 #include "repair/patch.h"
 #include "repair/reconcile.h"
-#include "repair/recording.h"
-#include "repair/search.h"
+#include "repair/trial.h"
 
-// Beyond these counts a rerun of the whole program is slow, and edits are tried on the recorded launch.
-enum { RERUN_STEP_LIMIT = 1 << 20, RERUN_BYTE_LIMIT = 4 << 20, REPLAY_BYTE_LIMIT = 128 << 20, RERUN_CALL_LIMIT = 4096 };
-enum {
-    ALTERNATIVE_LIMIT = 3,
-    TRIAL_CPU_SECONDS = 2,
-    FEWEST_TRIALS = 12,
-    MOST_TRIALS = 172,
-    REPLAY_TRIALS = 36,
-    TRIAL_STEP_FACTOR = 8,
-    SPARE_STEPS = 1 << 17
+enum { ALTERNATIVE_LIMIT = 3, RIVAL_TRIALS = 24, SHORT_SEARCH_TRIALS = 60, STEPPING_STONE_LIMIT = 2 };
+
+// Beside the likeliest cure, how likely another must be to be shown, and to put the first one's meaning in doubt.
+static const float ALTERNATIVE_SHARE = 0.3f, RIVAL_SHARE = 0.7f, LIKELY_PRIOR = 0.2f;
+
+// Plans that do equally well, the likeliest first.
+typedef struct {
+    Plan plans[ALTERNATIVE_LIMIT];
+    int count;
+    double progress;
+} Cures;
+
+typedef struct Repair Repair;
+struct Repair {
+    const Program *program;
+    const RunOptions *options;
+    const Run *run;
+    int jobs;
+    Result *result;
+    const Repair *outer; // the repair whose edit, `stone`, made this program; or NULL
+    const Plan *stone;
+
+    GPtrArray *errors;
+    Proposals *proposals;
+    Baseline baseline;
+    Cures cures, rivals, *sought;
+    bool has_enough;
+    int stones_tried;
+    char *fixed; // the original file with two mistakes put right
 };
 
-// Of a cure.
-static const double UNCOVERS_OTHERS = 5, REMOVES_FAULT = 10, NOW_SUCCEEDS = 20;
+static bool run_repair(Repair *repair, GError **error);
 
-typedef struct {
-    const Run *run;
-    const GPtrArray *errors;
-    RunOptions options;
-    Recording *recording; // NULL when the whole program is rerun
-    bool has_enough;
-    Plan plans[ALTERNATIVE_LIMIT];
-    int plan_count;
-    double best;
-} Repair;
+// Which edits are tried
 
-// Writes of one value to one place are harmless, but an edit that leaves them has not given each thread its own.
-static int count_faults(const EvidenceLog *log, Location *first)
+static bool edits_kernel(const Edit *edit, const Proposals *proposals)
 {
-    int count = 0;
-    for (guint i = log->items->len; i--;) {
-        const Evidence *item = &g_array_index(log->items, Evidence, i);
-        bool collides = item->kind == EVIDENCE_SAME_VALUE_RACE && item->object.space == PTX_GLOBAL && item->count > 1;
-        if (item->kind == EVIDENCE_PARTIAL_LAUNCH || (!evidence_is_fault(item) && !collides)) continue;
-        count++;
-        *first = item->site.at;
-    }
-    return count;
+    return proposals->listing->on_device[edit->token];
 }
 
-static uint64_t wasted_bytes(const EvidenceLog *log)
+static bool is_race(FindingId id)
 {
-    uint64_t bytes = 0;
-    for (guint i = 0; i < log->items->len; i++) {
-        const Evidence *item = &g_array_index(log->items, Evidence, i);
-        if (item->kind == EVIDENCE_UNWRITTEN_COPY || item->kind == EVIDENCE_UNREAD_UPLOAD ||
-            item->kind == EVIDENCE_UNCOPIED_RESULT)
-            bytes += item->amount;
-    }
-    return bytes;
+    return id == FINDING_GLOBAL_RACE || id == FINDING_MISSING_SYNC;
 }
 
-static bool succeeded(const Run *run)
+// No edit to a kernel cures these.
+static bool is_hosts_own(FindingId id)
 {
-    return run->end == RUN_EXITED && run->code == 0;
+    return id == FINDING_LAUNCH_INVALID || id == FINDING_HOST_POINTER || id == FINDING_DEVICE_POINTER ||
+           id == FINDING_COPY_DIRECTION || id == FINDING_USE_AFTER_FREE || id == FINDING_INVALID_FREE ||
+           id == FINDING_MISSING_HOST_SYNC;
 }
 
-// A guard takes away some accesses; an edit that takes away most has only switched the kernel off.
-static bool does_as_much(const Run *run, const Run *original)
+// A problem's own size is not the mistake, even if another size would hide it.
+static bool edits_device_work(const Edit *edit, const Proposals *proposals)
 {
-    const LaunchCounts *now = &run->counts, *before = &original->counts;
-    return 2 * now->global_load_bytes >= before->global_load_bytes &&
-           2 * (now->global_store_bytes + 4 * now->atomics) >= before->global_store_bytes + 4 * before->atomics;
+    const Code *code = proposals->code;
+    FindingId first = ((Finding *)proposals->findings->pdata[0])->id;
+    if (edits_kernel(edit, proposals)) return !is_hosts_own(first);
+    // Another shape of launch can hide a race, and leaves the kernel as wrong as it was.
+    if (is_race(first) && !edit->is_evident && listing_shapes_launch(proposals->listing, edit->token)) return false;
+    if (edit->is_evident || edit->id == FINDING_GRID_TOO_SMALL || edit->id == FINDING_LAUNCH_INVALID ||
+        edit->id == FINDING_MISSING_HOST_SYNC || edit->id == FINDING_DEVICE_POINTER || edit->id == FINDING_INVALID_FREE)
+        return true;
+    const Finding *dereference = findings_find(proposals->findings, FINDING_DEVICE_POINTER);
+    if (dereference && edit->slip == &SLIP_WRONG_VARIABLE)
+        return location_same_line(dereference->at, edit->marks[0].at);
+    if (listing_is_host_arithmetic(proposals->listing, edit->token)) return false;
+    Span statement = syntax_statement(code, edit->token);
+    for (int i = statement.first; i < statement.end && code_token(code, i)->directive < 0; i++)
+        if (token_is_any(code, i, "<<< dim3 sizeof") || g_str_has_prefix(code_token(code, i)->text, "cuda"))
+            return true;
+    return listing_is_device_offset(proposals->listing, edit->token);
 }
 
-// A refused launch or a host pointer keeps a kernel from showing its own faults, which are not the edit's doing.
-static bool lets_kernel_run(const Repair *repair, const Run *run)
+// No edit may switch the comparison off, or make it compare an array with itself.
+static bool edits_host_arithmetic(const Edit *edit, const Proposals *proposals)
 {
-    static const EvidenceKind obstacles[] = {EVIDENCE_EMPTY_LAUNCH,          EVIDENCE_LAUNCH_THREADS,
-                                             EVIDENCE_LAUNCH_EXTENT,         EVIDENCE_LAUNCH_SHARED,
-                                             EVIDENCE_HOST_POINTER_ARGUMENT, EVIDENCE_WILD_ADDRESS};
-    bool had_one = false;
-    for (size_t i = 0; i < G_N_ELEMENTS(obstacles); i++) {
-        if (evidence_find(run->evidence, obstacles[i])) return false;
-        had_one |= evidence_find(repair->run->evidence, obstacles[i]) != NULL;
-    }
-    return had_one && run->counts.threads;
+    const Code *code = proposals->code;
+    return listing_is_host_arithmetic(proposals->listing, edit->token) && edit->slip != &SLIP_WRONG_VARIABLE &&
+           !token_is_any(code, edit->token, "== != < > <= >= && ||") &&
+           (!token_is(code, syntax_statement(code, edit->token).first, "if") ||
+            (edit->id == FINDING_INDEX_FORMULA && edit->slip != &SLIP_WRONG_INDEX));
 }
 
-static bool judge_replay(const Repair *repair, const Program *variants, int variant, Verdict *verdict)
-{
-    g_autoptr(EvidenceLog) evidence = recording_replay(repair->recording, variants, variant);
-    if (!evidence) return true;
-    Location ignored;
-    int faults = count_faults(evidence, &verdict->remaining);
-    verdict->cured = !faults;
-    verdict->progress = faults ? count_faults(repair->run->evidence, &ignored) - faults : REMOVES_FAULT;
-    return true;
-}
+// Which cures are kept
 
 static bool judge(const Program *variants, Runner *runner, int variant, Verdict *verdict, void *data, GError **error)
 {
-    const Repair *repair = data;
-    if (repair->recording) return judge_replay(repair, variants, variant, verdict);
-    RunOptions options = repair->options;
-    options.variant = variant;
-    g_autoptr(Run) run = runner_run(runner, &options, error);
-    if (!run) return false;
+    return baseline_judge(&((Repair *)data)->baseline, variants, runner, variant, verdict, error);
+}
 
-    const Run *original = repair->run;
-    Location before = {0};
-    int faults = count_faults(run->evidence, &verdict->remaining),
-        old_faults = count_faults(original->evidence, &before);
-    double waste = wasted_bytes(run->evidence), old_waste = wasted_bytes(original->evidence);
-    bool leaks = evidence_find(run->evidence, EVIDENCE_LEAK) && !evidence_find(original->evidence, EVIDENCE_LEAK);
-    bool now_succeeds = succeeded(run) && !succeeded(original);
-    bool no_worse = succeeded(run) || (run->end == original->end && run->code == original->code);
-    bool ran_whole = run->end != RUN_STOPPED && !evidence_find(run->evidence, EVIDENCE_PARTIAL_LAUNCH);
-    verdict->cured = !faults && ran_whole &&
-                     (now_succeeds || (old_faults && no_worse && waste <= old_waste && does_as_much(run, original)));
-    if (verdict->cured)
-        verdict->progress = (now_succeeds ? NOW_SUCCEEDS : REMOVES_FAULT) + !leaks + 1 / (1 + waste);
-    else
-        verdict->progress = (old_faults - faults) / (1.0 + old_faults) + (faults <= old_faults && waste < old_waste) +
-                            0.5 * (faults && old_faults && !location_same_line(before, verdict->remaining));
-    if (!verdict->cured && (no_worse || !ran_whole) && lets_kernel_run(repair, run))
-        *verdict = (Verdict){.cured = true, .progress = UNCOVERS_OTHERS, .remaining = verdict->remaining};
+static bool fits(const Finding *finding, const Edit *edit, bool is_settled)
+{
+    if (edit->is_evident) return true;
+    // Nearly any index can be bent until its fault goes.
+    if (finding->id == edit->id)
+        return is_settled || edit->id != FINDING_INDEX_FORMULA || edit_is_at(edit, finding->at);
+    if (finding->id == FINDING_OUT_OF_BOUNDS && edit->id == FINDING_BOUNDS_GUARD) return is_settled;
+    bool is_open = edit->id == FINDING_ANY || finding->id == FINDING_TIMEOUT || finding->id == FINDING_OUT_OF_BOUNDS;
+    return ((is_settled && is_open) || finding->id == FINDING_LAUNCH_INVALID) && edit_is_at(edit, finding->at);
+}
+
+static bool fits_errors(const Repair *repair, const Plan *plan, double progress)
+{
+    bool is_settled = baseline_is_settled(&repair->baseline, progress);
+    for (int i = 0; i < plan->count; i++) {
+        bool is_fitting = false;
+        for (guint j = 0; j < repair->errors->len; j++)
+            is_fitting |= fits(repair->errors->pdata[j], plan->edits[i], is_settled);
+        if (!is_fitting) return false;
+    }
     return true;
 }
 
@@ -135,17 +132,18 @@ static int count_changes(const Plan *plan)
     return count;
 }
 
-static bool fits_an_error(const Repair *repair, const Edit *edit)
+// The same thing written a little further on is no other way to put it right.
+static bool is_alternative(const Cures *cures, const Plan *plan)
 {
-    for (guint i = 0; i < repair->errors->len; i++) {
-        const Finding *finding = repair->errors->pdata[i];
-        bool is_open = edit->id == FINDING_ANY || finding->id == FINDING_TIMEOUT ||
-                       finding->id == FINDING_LAUNCH_INVALID || finding->id == FINDING_OUT_OF_BOUNDS;
-        if (finding->id == edit->id || (is_open && (location_same_line(finding->at, edit->marks[0].at) ||
-                                                    location_same_line(finding->at, edit->marks[1].at))))
-            return true;
+    const Edit *first = cures->plans[0].edits[0], *edit = plan->edits[0];
+    for (int i = 0; i < cures->count; i++) {
+        const Edit *kept = cures->plans[i].edits[0];
+        bool is_alike =
+            edit_is_at(kept, edit->marks[0].at) && g_str_equal(kept->changes[0].text, edit->changes[0].text);
+        if (kept->slip == edit->slip && (is_alike || !edit->changes[0].length)) return false;
     }
-    return false;
+    return cures->count < ALTERNATIVE_LIMIT && count_changes(plan) <= count_changes(&cures->plans[0]) &&
+           plan->count == cures->plans[0].count && edit->weight >= ALTERNATIVE_SHARE * first->weight;
 }
 
 // Many senseless edits remove a fault, so unless the program's own check approves, an edit must also fit a finding.
@@ -154,17 +152,120 @@ static bool accept(const Plan *plan, const Verdict *verdict, G_GNUC_UNUSED bool 
                    G_GNUC_UNUSED GError **error)
 {
     Repair *repair = data;
-    for (int i = 0; i < plan->count && verdict->progress < NOW_SUCCEEDS; i++)
-        if (!fits_an_error(repair, plan->edits[i])) return true;
-    if (verdict->progress > repair->best) repair->plan_count = 0;
-    repair->best = MAX(repair->best, verdict->progress);
-    if (verdict->progress == repair->best && repair->plan_count < ALTERNATIVE_LIMIT &&
-        (!repair->plan_count || count_changes(plan) <= count_changes(&repair->plans[0])))
-        repair->plans[repair->plan_count++] = *plan;
-    repair->has_enough |= verdict->progress >= NOW_SUCCEEDS ||
-                          (verdict->progress >= REMOVES_FAULT && (succeeded(repair->run) || repair->recording));
+    Cures *cures = repair->sought;
+    bool is_fitting = verdict->progress >= NOW_SUCCEEDS || fits_errors(repair, plan, verdict->progress);
+    if (!is_fitting && !baseline_approves(&repair->baseline, verdict->progress)) return true;
+    double progress = is_fitting ? verdict->progress : REMOVES_FAULT;
+    if (progress > cures->progress) *cures = (Cures){.progress = progress};
+    if (progress == cures->progress && (!cures->count || is_alternative(cures, plan)))
+        cures->plans[cures->count++] = *plan;
+    repair->has_enough |= baseline_is_settled(&repair->baseline, progress);
     return true;
 }
+
+// A second mistake
+
+static bool is_worth_searching(const Finding *finding)
+{
+    FindingId id = finding->id;
+    return finding->severity == SEVERITY_ERROR && id != FINDING_COMPILE_ERROR && id != FINDING_FORBIDDEN_CALL &&
+           id != FINDING_RESOURCE_LIMIT && id != FINDING_CRASH;
+}
+
+static bool has_like(const GPtrArray *findings, const Finding *finding)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const Finding *other = findings->pdata[i];
+        if (other->id == finding->id && location_same_line(other->at, finding->at)) return true;
+    }
+    return false;
+}
+
+// The edited program's errors go after those that the edit cured. On the edited lines, its columns mean nothing.
+static void adopt_findings(Repair *repair, const Edit *stone, GPtrArray *later)
+{
+    GPtrArray *findings = repair->result->findings;
+    guint place = 0;
+    while (place < findings->len && ((Finding *)findings->pdata[place])->severity == SEVERITY_ERROR) place++;
+    while (later->len && ((Finding *)later->pdata[0])->severity == SEVERITY_ERROR) {
+        g_autoptr(Finding) finding = g_ptr_array_steal_index(later, 0);
+        if (edit_is_at(stone, finding->at) || has_like(findings, finding)) continue;
+        for (guint i = 0; i < finding->labels->len; i++) {
+            Label *label = &g_array_index(finding->labels, Label, i);
+            if (edit_is_at(stone, label->at)) label->length = label->at.column = 0;
+        }
+        finding_note(finding, "this shows once the mistake on line %d is put right", stone->marks[0].at.line);
+        g_ptr_array_insert(findings, (int)place++, g_steal_pointer(&finding));
+    }
+}
+
+static bool repair_edited(Repair *repair, const Plan *stone, const Program *program, Result *result, GError **error)
+{
+    g_autoptr(Runner) runner = runner_new(program);
+    g_autoptr(Run) run = runner_run(runner, &repair->baseline.options, error);
+    if (!run || !diagnose_program(runner, &repair->baseline.options, run, result, error)) return false;
+    if (has_like(result->findings, repair->errors->pdata[0])) return true;
+    Repair inner = {.program = program,
+                    .options = repair->options,
+                    .run = run,
+                    .jobs = repair->jobs,
+                    .result = result,
+                    .outer = repair,
+                    .stone = stone};
+    if (!run_repair(&inner, error)) return false;
+    // With no fault to show for it, a second mistake is believed only after a first that was in no kernel.
+    g_autofree char *fixed = inner.fixed;
+    if (fixed && findings_find(result->findings, FINDING_WRONG_RESULT) &&
+        edits_kernel(stone->edits[0], repair->proposals))
+        return true;
+    repair->fixed = g_steal_pointer(&fixed);
+    if (repair->fixed) adopt_findings(repair, stone->edits[0], result->findings);
+    return true;
+}
+
+// An edit that does just what the first finding asks for. Clearing a buffer may only hide what should have filled it.
+static bool is_remedy(const Repair *repair, const Edit *edit)
+{
+    const Finding *finding = repair->errors->pdata[0];
+    if (edit->is_evident) return true;
+    if (edit->slip == &SLIP_NOT_CLEARED && baseline_wastes_bytes(&repair->baseline)) return false;
+    if (edit->id == FINDING_ANY)
+        return !is_race(finding->id) && edit_is_at(edit, finding->at) && !edits_kernel(edit, repair->proposals);
+    return finding->id != FINDING_MISSING_RETURN && fits(finding, edit, false);
+}
+
+// What is left after an edit may be that edit's own doing, so it counts only if a second edit then settles everything.
+static bool build_on(const Plan *plan, G_GNUC_UNUSED const Verdict *verdict, bool *enough, void *data, GError **error)
+{
+    Repair *repair = data;
+    if (!is_remedy(repair, plan->edits[0])) return true;
+    const Code *code = repair->proposals->code;
+    g_autofree char *text = plan_apply(plan, code->text, LAYOUT_TRIAL);
+    g_autoptr(Result) result = result_new(submission_with_text(repair->result->submission, code->file, text));
+    CompileOptions options = {.compiler = repair->program->used, .jobs = repair->jobs};
+    g_autoptr(Program) program = compile_submission(result->submission, &options, error);
+    if (!program || (program->executable && !repair_edited(repair, plan, program, result, error))) return false;
+    repair->has_enough = repair->fixed != NULL;
+    *enough = repair->has_enough || ++repair->stones_tried == STEPPING_STONE_LIMIT;
+    return true;
+}
+
+// The outer repair's file with both its edit and this one's, or NULL if they overlap.
+static char *apply_both(const Repair *repair, const Plan *plan)
+{
+    const Code *original = repair->outer->proposals->code;
+    Plan both = *repair->stone;
+    Edit moved[PLAN_MAX_EDITS];
+    for (int i = 0; i < plan->count; i++) {
+        moved[i] = *plan->edits[i];
+        if (original->file != repair->proposals->code->file ||
+            !edit_move_before(&moved[i], repair->stone->edits[0], original->text) || !plan_add(&both, &moved[i]))
+            return NULL;
+    }
+    return plan_apply(&both, original->text, LAYOUT_PATCH);
+}
+
+// What the cures show
 
 static bool is_about_indices(const Edit *edit)
 {
@@ -172,148 +273,176 @@ static bool is_about_indices(const Edit *edit)
            edit->id == FINDING_BOUNDS_GUARD || edit->id == FINDING_COPY_SIZE;
 }
 
-static bool edits_kernel(const Edit *edit, const Proposals *proposals)
-{
-    return proposals->listing->on_device[edit->token];
-}
-
-// A problem's own size is not the mistake, even if another size would hide it.
-static bool edits_device_work(const Edit *edit, const Proposals *proposals)
-{
-    const Code *code = proposals->code;
-    // The arithmetic of a clean kernel is not bent to fit a check that may itself be wrong.
-    if (proposal_has_error(proposals, FINDING_WRONG_RESULT) && !is_about_indices(edit)) return false;
-    if (edits_kernel(edit, proposals) || edit->id == FINDING_GRID_TOO_SMALL || edit->id == FINDING_LAUNCH_INVALID ||
-        edit->id == FINDING_MISSING_HOST_SYNC || edit->id == FINDING_DEVICE_POINTER)
-        return true;
-    const Finding *dereference = findings_find(proposals->findings, FINDING_DEVICE_POINTER);
-    if (dereference && edit->slip == &SLIP_WRONG_VARIABLE)
-        return location_same_line(dereference->at, edit->marks[0].at);
-    Span statement = syntax_statement(code, edit->token);
-    for (int i = statement.first; i < statement.end && code_token(code, i)->directive < 0; i++)
-        if (token_is_any(code, i, "<<< dim3 sizeof") || g_str_has_prefix(code_token(code, i)->text, "cuda"))
-            return true;
-    return false;
-}
-
-static bool is_slow_to_rerun(const Run *run)
-{
-    return run->counts.steps > RERUN_STEP_LIMIT || run->uploaded_bytes > RERUN_BYTE_LIMIT ||
-           run->calls->len > RERUN_CALL_LIMIT;
-}
-
-// The launch of the first fault, if that was in a kernel and its memory is small enough to copy for every trial.
-static int launch_to_record(const Run *run)
-{
-    uint64_t bytes = 0;
-    for (guint i = 0; i < run->allocations->len; i++)
-        bytes += g_array_index(run->allocations, AllocationRecord, i).info.size;
-    for (guint i = 0; i < run->evidence->items->len && bytes <= REPLAY_BYTE_LIMIT; i++) {
-        const Evidence *item = &g_array_index(run->evidence->items, Evidence, i);
-        if (item->kind < EVIDENCE_PARTIAL_LAUNCH && item->kind != EVIDENCE_EARLY_RETURN) return item->launch;
-    }
-    return -1;
-}
-
-// Many wrong edits never end, and each of those spends its whole budget.
-static LaunchBudget trial_budget(const Run *run)
-{
-    if (evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP)) return (LaunchBudget){SPARE_STEPS, RERUN_STEP_LIMIT};
-    uint64_t block_steps = run->counts.steps / MAX(run->counts.blocks, 1);
-    return (LaunchBudget){MIN(TRIAL_STEP_FACTOR * block_steps + SPARE_STEPS, 2 * RERUN_STEP_LIMIT),
-                          MIN(TRIAL_STEP_FACTOR * run->counts.steps + 4 * SPARE_STEPS, 4 * RERUN_STEP_LIMIT)};
-}
-
-// Moving eight bytes takes about as long as a step.
-static int affordable_trials(const Run *run)
-{
-    uint64_t affordable =
-        8 * RERUN_STEP_LIMIT / (run->counts.steps + (run->uploaded_bytes + run->downloaded_bytes) / 8 + 1);
-    return CLAMP(affordable, FEWEST_TRIALS, MOST_TRIALS);
-}
-
-// Where the device's run was clean, the program's own check may be what is wrong, and an edit that pleases it proves
-// nothing; unless it also puts bytes to use that went to waste.
 static bool shows_cause(const Repair *repair, const Finding *first)
 {
-    const Edit *edit = repair->plans[0].edits[0];
-    if (repair->best < NOW_SUCCEEDS || (first->id == FINDING_WRONG_RESULT && !wasted_bytes(repair->run->evidence)))
+    const Cures *cures = &repair->cures;
+    const Edit *edit = cures->plans[0].edits[0];
+    if (cures->plans[0].count > 1 || !baseline_is_settled(&repair->baseline, cures->progress)) return false;
+    if (edit->is_evident) return true;
+    // A check that passed in spite of the fault is weak, and counts only against a finding that names no cause.
+    if (cures->progress < NOW_SUCCEEDS &&
+        !(first->id == FINDING_OUT_OF_BOUNDS && baseline_approves(&repair->baseline, cures->progress)))
         return false;
-    for (int i = 0; i < repair->plan_count; i++)
-        if (repair->plans[i].count > 1 || repair->plans[i].edits[0]->id != edit->id) return false;
+    for (int i = 1; i < cures->count; i++)
+        if (cures->plans[i].edits[0]->id != edit->id && cures->plans[i].edits[0]->weight > RIVAL_SHARE * edit->weight)
+            return false;
+    // A program's check may be weak, so a far-fetched edit that passes it does not overrule a race.
+    if (is_race(first->id) && edit->id != first->id && (edit->id == FINDING_ANY || edit->prior < LIKELY_PRIOR))
+        return false;
+    // If the host could as well be wrong, the kernel needs more against it: bytes that it wastes, or an odd index.
+    if (first->id == FINDING_WRONG_RESULT)
+        return edit->id != FINDING_WRONG_RESULT && edit->id != FINDING_ANY &&
+               (!repair->rivals.count || (edit->is_favoured && !repair->rivals.plans[0].edits[0]->is_favoured) ||
+                (is_about_indices(edit) && baseline_wastes_bytes(&repair->baseline)));
     // A new guard can hide any overrun, so it does not show why there was one.
-    return (is_about_indices(edit) && edit->slip != &SLIP_NO_GUARD) ||
-           (edit->id == FINDING_ANY && first->id == FINDING_OUT_OF_BOUNDS);
+    return edit->slip != &SLIP_NO_GUARD;
 }
 
-static void offer_fixes(const Repair *repair, const Source *source, const GPtrArray *errors, Result *result)
+// Beginners make most of their mistakes in the kernel, so it takes more than a tie to put the host first.
+static const Cures *likelier_side(const Repair *repair)
 {
-    bool now_succeeds = repair->best >= NOW_SUCCEEDS;
-    Finding *finding = errors->pdata[0];
-    const Label *mark = &repair->plans[0].edits[0]->marks[0];
-    if (shows_cause(repair, finding)) {
-        finding = reconcile_findings(result->findings, errors, &repair->plans[0]);
+    if (!repair->rivals.count || !repair->cures.count) return repair->rivals.count ? &repair->rivals : &repair->cures;
+    const Edit *cure = repair->cures.plans[0].edits[0], *rival = repair->rivals.plans[0].edits[0];
+    bool is_host = cure->is_favoured != rival->is_favoured
+                       ? rival->is_favoured
+                       : cure->slip == &SLIP_WRONG_OPERATOR && rival->prior > cure->prior;
+    return is_host ? &repair->rivals : &repair->cures;
+}
+
+static void label_cures(Finding *finding, const Cures *cures, int first, const char *text)
+{
+    for (int i = first; i < cures->count; i++) {
+        const Label *mark = &cures->plans[i].edits[0]->marks[0];
+        if (!i || !edit_is_at(cures->plans[0].edits[0], mark->at))
+            finding_label(finding, mark->at, mark->length, "%s", text);
+    }
+}
+
+// A failure with no known cause has only suspects in its notes, and no fault to be a result of the cause.
+static void forget_suspects(Finding *failure)
+{
+    g_ptr_array_set_size(failure->notes, 0);
+    g_array_set_size(failure->labels, 0);
+    g_free(failure->message);
+    failure->message = g_strdup("the program fails its own check, although every access is in bounds");
+}
+
+static Finding *correct_findings(const Repair *repair)
+{
+    const Cures *cures = &repair->cures, *rivals = &repair->rivals;
+    Finding *finding = repair->errors->pdata[0];
+    if (cures->count && shows_cause(repair, finding)) {
+        if (finding->id == FINDING_WRONG_RESULT) forget_suspects(finding);
+        finding = reconcile_findings(repair->result->findings, repair->errors, &cures->plans[0]);
+        if (!cures->plans[0].edits[0]->is_evident) label_cures(finding, cures, 1, "or else here");
+        label_cures(finding, rivals, 0, "or else here, on the CPU's side");
     } else if (finding->id == FINDING_WRONG_RESULT) {
-        finding_label(finding, mark->at, mark->length, "a small change here satisfies the program's own check");
-        finding->at = mark->at;
+        label_cures(finding, cures, 0, "a small change here satisfies the program's own check");
+        label_cures(finding, rivals, 0,
+                    cures->count ? "and so does one here, on the CPU's side"
+                                 : "a small change here, on the CPU's side, makes the two agree");
+        if (likelier_side(repair)->count) finding->at = likelier_side(repair)->plans[0].edits[0]->marks[0].at;
     }
+    return finding;
+}
+
+static void add_fix(const Repair *repair, Finding *finding, const char *text, const char *summary)
+{
+    g_autofree char *patch =
+        patch_between(submission_source(repair->result->submission, repair->proposals->code->file), text);
+    finding_add_fix(finding, patch, summary);
+}
+
+static void offer_cures(const Repair *repair, Finding *finding, const Cures *cures)
+{
+    bool is_settled = baseline_is_settled(&repair->baseline, cures->progress);
     const char *summary =
-        now_succeeds                   ? "this change removes this fault, and the program then exits with status 0"
-        : repair->recording            ? "this change removes this fault from the launch's first, last and edge blocks"
-        : repair->best < REMOVES_FAULT ? "this change removes this fault; the kernel then runs, and shows more"
-                                       : "this change removes this fault";
-    for (int i = 0; i < repair->plan_count; i++) {
-        g_autofree char *text = plan_apply(&repair->plans[i], source->text, LAYOUT_PATCH);
-        g_autofree char *patch = patch_between(source, text);
-        finding_add_fix(finding, patch, summary);
+        cures->progress >= NOW_SUCCEEDS ? "this change removes this fault, and the program then exits with status 0"
+        : repair->baseline.recording    ? "this change removes this fault from the launch's first, last and edge blocks"
+        : cures->progress < REMOVES_FAULT ? "this change removes this fault; the kernel then runs, and shows more"
+        : is_settled                      ? "this change removes this fault"
+                                          : "this change removes this fault, but the program still fails";
+    for (int i = 0; i < cures->count; i++) {
+        g_autofree char *text = plan_apply(&cures->plans[i], repair->proposals->code->text, LAYOUT_PATCH);
+        add_fix(repair, finding, text, summary);
     }
 }
 
-static bool is_worth_searching(FindingId id)
+static void conclude(Repair *repair)
 {
-    return id != FINDING_COMPILE_ERROR && id != FINDING_FORBIDDEN_CALL && id != FINDING_RESOURCE_LIMIT &&
-           id != FINDING_MISSING_RETURN && id != FINDING_CRASH;
+    if (repair->fixed) {
+        add_fix(repair, repair->errors->pdata[0], repair->fixed,
+                "these changes remove these faults, and the program then exits with status 0");
+        return;
+    }
+    Finding *finding = correct_findings(repair);
+    const Cures *best = likelier_side(repair);
+    if (!repair->outer) {
+        offer_cures(repair, finding, best);
+        offer_cures(repair, finding, best == &repair->cures ? &repair->rivals : &repair->cures);
+    } else if (baseline_is_settled(&repair->baseline, best->progress)) {
+        repair->fixed = apply_both(repair, &best->plans[0]);
+    }
+}
+
+static bool search_both_sides(Repair *repair, GError **error)
+{
+    const Baseline *baseline = &repair->baseline;
+    FindingId id = ((Finding *)repair->errors->pdata[0])->id;
+    bool is_clean = id == FINDING_WRONG_RESULT, is_short = repair->outer || is_hosts_own(id);
+    Search search = {.submission = repair->result->submission,
+                     .compile = {.compiler = repair->program->used, .jobs = repair->jobs},
+                     .trial_limit = is_short ? MIN(baseline->trial_limit, SHORT_SEARCH_TRIALS) : baseline->trial_limit,
+                     .admits = baseline->recording ? edits_kernel : edits_device_work,
+                     .judge = judge,
+                     .accept = accept,
+                     .build_on = repair->outer || baseline->recording ? NULL : build_on,
+                     .data = repair};
+    repair->sought = &repair->cures;
+    if (!search_run(&search, repair->proposals, &repair->has_enough, error)) return false;
+
+    const Edit *cure = repair->cures.count ? repair->cures.plans[0].edits[0] : NULL;
+    if (!is_clean || repair->fixed || (cure && (cure->is_evident || !edits_kernel(cure, repair->proposals))))
+        return true;
+    // A rival is the cure's mirror image: what the kernel seems to have got wrong, the host may have.
+    search.admits = edits_host_arithmetic;
+    search.only_slip = cure && cure->slip != &SLIP_EXTRA_TERM ? cure->slip : NULL;
+    search.trial_limit = MIN(search.trial_limit, RIVAL_TRIALS);
+    search.build_on = NULL;
+    search.has_no_pairs = true;
+    repair->has_enough = false;
+    repair->sought = &repair->rivals;
+    return search_run(&search, repair->proposals, &repair->has_enough, error);
+}
+
+static bool run_repair(Repair *repair, GError **error)
+{
+    const GPtrArray *findings = repair->result->findings;
+    g_autoptr(GPtrArray) errors = repair->errors = g_ptr_array_new();
+    for (guint i = 0; i < findings->len; i++)
+        if (is_worth_searching(findings->pdata[i])) g_ptr_array_add(errors, findings->pdata[i]);
+    if (!errors->len || errors->pdata[0] != findings->pdata[0] ||
+        (!repair->run->launch_count && findings_find(errors, FINDING_WRONG_RESULT)) ||
+        evidence_find(repair->run->evidence, EVIDENCE_HOST_TIMEOUT))
+        return true;
+    if (!baseline_init(&repair->baseline, repair->program, repair->options, repair->run, error)) return false;
+    if (!repair->baseline.trial_limit || (repair->outer && repair->baseline.recording)) {
+        baseline_clear(&repair->baseline);
+        return true;
+    }
+    g_autoptr(Proposals) proposals = repair->proposals =
+        proposals_new(repair->result->submission, ((Finding *)errors->pdata[0])->at.file, errors);
+    bool worked = search_both_sides(repair, error);
+    if (worked) conclude(repair);
+    baseline_clear(&repair->baseline);
+    return worked;
 }
 
 bool repair_program(const Program *program, const RunOptions *options, const Run *run, int jobs, Result *result,
                     GError **error)
 {
-    g_autoptr(GPtrArray) errors = g_ptr_array_new();
-    for (guint i = 0; i < result->findings->len; i++) {
-        Finding *finding = result->findings->pdata[i];
-        if (finding->severity == SEVERITY_ERROR && is_worth_searching(finding->id)) g_ptr_array_add(errors, finding);
-    }
-    if (!errors->len || errors->pdata[0] != result->findings->pdata[0] ||
-        (!run->launch_count && findings_find(errors, FINDING_WRONG_RESULT)) ||
-        evidence_find(run->evidence, EVIDENCE_HOST_TIMEOUT))
-        return true;
-
-    Repair repair = {
-        .run = run,
-        .errors = errors,
-        .options = {.argv = options->argv, .input = options->input, .folder = options->folder, .account_bytes = true}};
-    repair.options.budget = trial_budget(run);
-    g_autoptr(Recording) recording = NULL;
-    if (is_slow_to_rerun(run)) {
-        int launch = launch_to_record(run);
-        g_autoptr(GError) failure = NULL;
-        if (launch >= 0) repair.recording = recording = recording_make(program, &repair.options, launch, &failure);
-        if (failure) g_propagate_error(error, g_steal_pointer(&failure));
-        if (!recording) return !error || !*error;
-    }
-
-    repair.options.cpu_seconds = TRIAL_CPU_SECONDS;
-
-    int file = ((Finding *)errors->pdata[0])->at.file;
-    g_autoptr(Proposals) proposals = proposals_new(result->submission, file, errors);
-    Search search = {.submission = result->submission,
-                     .compile = {.compiler = program->used, .jobs = jobs},
-                     .trial_limit = recording ? REPLAY_TRIALS : affordable_trials(run),
-                     .admits = recording ? edits_kernel : edits_device_work,
-                     .judge = judge,
-                     .accept = accept,
-                     .data = &repair};
-    if (!search_run(&search, proposals, &repair.has_enough, error)) return false;
-    if (repair.plan_count) offer_fixes(&repair, submission_source(result->submission, file), errors, result);
-    return true;
+    Repair repair = {.program = program, .options = options, .run = run, .jobs = jobs, .result = result};
+    bool worked = run_repair(&repair, error);
+    g_free(repair.fixed);
+    return worked;
 }

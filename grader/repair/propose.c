@@ -121,7 +121,7 @@ void edit_insert_after(const Proposals *proposals, Edit *edit, int token, const 
     add_change(edit, before->offset + before->length, 0, text);
 }
 
-static const char *indent_of(Proposals *proposals, int token)
+const char *proposal_indent(Proposals *proposals, int token)
 {
     const Token *own = code_token(proposals->code, token);
     const char *line = proposals->code->text + own->offset - (own->column - 1);
@@ -133,12 +133,12 @@ void edit_insert_statement(Proposals *proposals, Edit *edit, int token, const ch
     const Code *code = proposals->code;
     if (token_is(code, token, "#")) {
         edit_insert_after(proposals, edit, token - 1,
-                          proposal_text(proposals, "\n%s%s", indent_of(proposals, token - 1), text));
+                          proposal_text(proposals, "\n%s%s", proposal_indent(proposals, token - 1), text));
         return;
     }
-    const char *indent = indent_of(proposals, token), *deeper = "";
+    const char *indent = proposal_indent(proposals, token), *deeper = "";
     if (token_is(code, token, "}")) {
-        const char *inner = indent_of(proposals, code_token(code, token)->partner + 1);
+        const char *inner = proposal_indent(proposals, code_token(code, token)->partner + 1);
         if (g_str_has_prefix(inner, indent)) deeper = inner + strlen(indent);
     }
     bool starts_line = code_token(code, token - 1)->line < code_token(code, token)->line;

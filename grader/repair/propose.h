@@ -14,6 +14,7 @@ typedef struct {
     GArray *edits;             // Edit, the likeliest first
     GStringChunk *texts;
     GString *packed; // the file without spaces
+    bool is_flat;    // it has no second direction anywhere
 } Proposals;
 
 // Proposes edits to one file. `findings` must last until the search is over.
@@ -26,6 +27,9 @@ void propose_formulas(Proposals *proposals);
 void propose_guards(Proposals *proposals);
 void propose_synchronisation(Proposals *proposals);
 void propose_host_changes(Proposals *proposals);
+void propose_launches(Proposals *proposals);
+void propose_transfers(Proposals *proposals);
+void propose_evident(Proposals *proposals);
 // The edits for a finding that needs no search: an unchecked error, a leak or a missing return. Style 0 follows the
 // student's habits, and style 1 relies on none.
 void propose_for_finding(Proposals *proposals, const Finding *finding, int style);
@@ -33,6 +37,8 @@ void propose_for_finding(Proposals *proposals, const Finding *finding, int style
 // What follows is for the proposers. Texts last as long as the proposals.
 const char *proposal_text(Proposals *proposals, const char *format, ...) G_GNUC_PRINTF(2, 3);
 const char *proposal_quote(Proposals *proposals, Span span);
+// The blanks that begin a token's line.
+const char *proposal_indent(Proposals *proposals, int token);
 // In parentheses, if it has an operator that binds more loosely than `*`.
 const char *proposal_factor(Proposals *proposals, Span span);
 // Whether the file has this text somewhere, spacing apart. People repeat their own expressions.

@@ -2,7 +2,10 @@
 #include "repair/propose.h"
 
 // A label counts for less than a finding's own place, and each later finding for less than the one before.
-static const float LABEL_SHARE = 0.8f, LATER_FINDING_SHARE = 0.85f, LEAST_FOCUS = 0.05f;
+static const float LABEL_SHARE = 0.8f, LATER_FINDING_SHARE = 0.85f, LEAST_FOCUS = 0.05f, HOST_ARITHMETIC_FOCUS = 0.4f,
+                   VAGUE_FOCUS = 0.6f, OFFSET_FOCUS = 0.8f;
+// What looks wrong in the text is tried first, wherever the findings point.
+static const float EVIDENT_FOCUS = 10;
 // An edit that fits a finding's id is likelier than one that does not; and a slip is often made for both x and y.
 static const float FITTING_FACTOR = 2, TWIN_FACTOR = 0.9f, CROWDING = 0.15f;
 enum { TWIN_REACH = 60, EDIT_LIMIT = 20000 };
@@ -12,12 +15,29 @@ bool proposal_is_suspect(const Proposals *proposals, int token)
     return token >= 0 && proposals->listing->focus[token] >= LEAST_FOCUS;
 }
 
+static bool is_about_copies(const Finding *finding)
+{
+    return finding->id == FINDING_MISSING_COPY || finding->id == FINDING_COPY_SIZE;
+}
+
+static bool brings_in_y(const Edit *edit)
+{
+    for (const Change *change = edit->changes; change < edit->changes + edit->change_count; change++)
+        if (strstr(change->text, "Idx.y") || strstr(change->text, "Dim.y") ||
+            (edit->slip == &SLIP_WRONG_AXIS && *change->text == 'y'))
+            return true;
+    return false;
+}
+
 void proposal_add(Proposals *proposals, const Edit *edit)
 {
-    if (proposals->edits->len >= EDIT_LIMIT) return;
+    if (proposals->edits->len >= EDIT_LIMIT || (proposals->is_flat && brings_in_y(edit))) return;
     Edit weighed = *edit;
-    weighed.weight *= proposals->listing->focus[edit->token];
+    weighed.prior = edit->weight;
+    weighed.weight *= edit->is_evident ? EVIDENT_FOCUS : proposals->listing->focus[edit->token];
     if (edit->id != FINDING_ANY && proposal_has_error(proposals, edit->id)) weighed.weight *= FITTING_FACTOR;
+    bool is_copy_at_fault = proposals->findings->len && is_about_copies(proposals->findings->pdata[0]);
+    if (is_copy_at_fault && proposals->listing->on_device[edit->token]) weighed.weight /= FITTING_FACTOR;
     g_array_append_val(proposals->edits, weighed);
 }
 
@@ -66,6 +86,7 @@ static void add_twins(Proposals *proposals)
         for (int change = 0; change < second->change_count; change++)
             both.changes[both.change_count++] = second->changes[change];
         both.marks[1] = second->marks[0];
+        both.is_evident &= second->is_evident;
         both.weight = MIN(both.weight, second->weight) *
                       (both.slip->is_paired || both.slip == &SLIP_WRONG_BUILTIN || both.slip == &SLIP_WRONG_NUMBER
                            ? TWIN_FACTOR
@@ -115,13 +136,23 @@ static void spread_suspicion(Listing *listing, const GPtrArray *findings)
         }
         if (!has_own_label) listing_suspect(listing, finding->at, 0, weight);
     }
-    // Whatever the findings say, a mistake can be in any kernel, launch or copy.
+    // Whatever the findings say, a mistake can be in any kernel, launch or copy, or where the host works on an array.
+    // A failure with no fault says little about where.
     const Code *code = listing->code;
-    for (int i = 0; i < code->count && findings->len; i++)
-        if ((listing->on_device[i] && token_is(code, i, ";")) || token_is(code, i, "<<<") ||
-            g_str_has_prefix(code_token(code, i)->text, "cudaM"))
-            if (code_token(code, i)->directive < 0)
-                listing_suspect(listing, token_location(code, i - token_is(code, i, ";")), 0, 3 * LEAST_FOCUS);
+    const Finding *first = findings->pdata[0];
+    bool is_vague = first->id == FINDING_WRONG_RESULT || (first->id == FINDING_UNINITIALIZED_READ &&
+                                                          !listing->on_device[MAX(code_token_at(code, first->at), 0)]);
+    for (int i = 0; i < code->count; i++) {
+        if (code_token(code, i)->directive >= 0) continue;
+        if (token_is(code, i, "=") && !listing->on_device[i] && listing_is_device_offset(listing, i + 1))
+            listing_suspect_only(listing, syntax_statement(code, i), OFFSET_FOCUS);
+        if (token_is_any(code, i, "[ for") && listing_is_host_arithmetic(listing, i))
+            listing_suspect_only(listing, syntax_statement(code, i), HOST_ARITHMETIC_FOCUS);
+        else if ((listing->on_device[i] && token_is(code, i, ";")) || token_is(code, i, "<<<") ||
+                 g_str_has_prefix(code_token(code, i)->text, "cudaM"))
+            listing_suspect(listing, token_location(code, i - token_is(code, i, ";")), 0,
+                            is_vague && listing->on_device[i] ? VAGUE_FOCUS : 3 * LEAST_FOCUS);
+    }
 }
 
 static GString *without_spaces(const char *text)
@@ -147,13 +178,18 @@ Proposals *proposals_new(const Submission *submission, int file, const GPtrArray
                              findings,
                              g_array_new(FALSE, FALSE, sizeof(Edit)),
                              g_string_chunk_new(4096),
-                             without_spaces(listing->code->text)};
+                             without_spaces(listing->code->text),
+                             false};
     if (!findings->len) return proposals;
+    proposals->is_flat = !proposal_is_written(proposals, "dim3") && !proposal_is_written(proposals, "Idx.y");
     spread_suspicion(listing, findings);
     propose_formulas(proposals);
     propose_guards(proposals);
     propose_synchronisation(proposals);
     propose_host_changes(proposals);
+    propose_launches(proposals);
+    propose_transfers(proposals);
+    propose_evident(proposals);
     g_array_sort(proposals->edits, compare_weights);
     drop_repeats(proposals);
     add_twins(proposals);

@@ -15,28 +15,22 @@ static bool may_be_symptom(FindingId id)
     return false;
 }
 
-static bool is_at(const Edit *edit, Location at)
-{
-    return location_same_line(edit->marks[0].at, at) || location_same_line(edit->marks[1].at, at);
-}
-
 static bool has_label_at(const Finding *finding, const Edit *edit)
 {
     for (guint i = 0; i < finding->labels->len; i++)
-        if (is_at(edit, g_array_index(finding->labels, Label, i).at)) return true;
+        if (edit_is_at(edit, g_array_index(finding->labels, Label, i).at)) return true;
     return false;
 }
 
 static int affinity(const Finding *finding, const Edit *edit)
 {
-    return 4 * (finding->at.line && is_at(edit, finding->at)) + 2 * has_label_at(finding, edit) +
-           3 * (finding->id == edit->id);
+    return 4 * edit_is_at(edit, finding->at) + 2 * has_label_at(finding, edit) + 3 * (finding->id == edit->id);
 }
 
 // An added statement has no line of its own that is wrong; the finding knows better where to point.
 static bool only_adds(const Edit *edit)
 {
-    return edit->id == FINDING_MISSING_SYNC || edit->id == FINDING_MISSING_COPY ||
+    return edit->id == FINDING_MISSING_SYNC || edit->id == FINDING_MISSING_COPY || edit->id == FINDING_MISSING_RETURN ||
            edit->id == FINDING_UNINITIALIZED_READ || (edit->id == FINDING_BOUNDS_GUARD && edit->changes[0].length == 0);
 }
 
@@ -49,16 +43,21 @@ static bool states_a_fact(const Finding *finding)
 
 static bool says_the_same(const Finding *finding, const Edit *edit)
 {
-    if (!may_be_symptom(finding->id)) return true;
+    if (edit->is_evident)
+        return finding->id == FINDING_LAUNCH_INVALID ||
+               (finding->id == FINDING_GRID_TOO_SMALL && edit_is_at(edit, finding->at) && edit->id == finding->id);
+    // Streams whose pieces overlap look as if they lacked a wait.
+    if (!may_be_symptom(finding->id))
+        return finding->id != FINDING_MISSING_HOST_SYNC || edit->id != FINDING_INDEX_FORMULA;
     if (edit->id == FINDING_ANY && states_a_fact(finding) && finding->id != FINDING_WRONG_RESULT) return true;
     bool same_id = edit->id == finding->id || edit->id == FINDING_ANY;
-    return same_id && (is_at(edit, finding->at) || has_label_at(finding, edit) || only_adds(edit));
+    return same_id && (edit_is_at(edit, finding->at) || has_label_at(finding, edit) || only_adds(edit));
 }
 
 static void point_at_edit(Finding *finding, const Edit *edit)
 {
     // Another size can put an access back in line by luck.
-    if (only_adds(edit) || is_at(edit, finding->at) || finding->id == FINDING_MISALIGNED) return;
+    if (only_adds(edit) || edit_is_at(edit, finding->at) || finding->id == FINDING_MISALIGNED) return;
     if (!has_label_at(finding, edit))
         finding_label(finding, edit->marks[0].at, edit->marks[0].length, "this line %s", edit->slip->claim);
     if (may_be_symptom(finding->id)) finding->at = edit->marks[0].at;
@@ -66,7 +65,8 @@ static void point_at_edit(Finding *finding, const Edit *edit)
 
 static Finding *finding_for(const Edit *edit, const Finding *symptom)
 {
-    bool keeps_id = symptom && (symptom->id == FINDING_INDEX_FORMULA || symptom->id == FINDING_BOUNDS_GUARD);
+    bool keeps_id =
+        symptom && (edit->is_evident || symptom->id == FINDING_INDEX_FORMULA || symptom->id == FINDING_BOUNDS_GUARD);
     FindingId id = edit->id != FINDING_ANY ? edit->id : keeps_id ? symptom->id : FINDING_WRONG_RESULT;
     Finding *finding = finding_new(id, SEVERITY_ERROR, edit->marks[0].at, "%s %s", edit->subject, edit->slip->claim);
     finding_label(finding, edit->marks[0].at, edit->marks[0].length, "the mistake is here");
@@ -74,6 +74,11 @@ static Finding *finding_for(const Edit *edit, const Finding *symptom)
         finding_label(finding, edit->marks[1].at, edit->marks[1].length, "and the same one here");
     finding_help(finding, "%s", edit->slip->help);
     return finding;
+}
+
+static bool has_note(const Finding *finding, const char *text)
+{
+    return g_ptr_array_find_with_equal_func(finding->notes, text, g_str_equal, NULL);
 }
 
 static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom, bool keeps_notes)
@@ -90,7 +95,7 @@ static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom, bool k
     }
     // A finding's notes are facts, even where its guess at the cause was wrong.
     for (guint i = 0; keeps_notes && i < symptom->notes->len; i++)
-        finding_note(cause, "%s", (char *)symptom->notes->pdata[i]);
+        if (!has_note(cause, symptom->notes->pdata[i])) finding_note(cause, "%s", (char *)symptom->notes->pdata[i]);
     g_ptr_array_remove(findings, symptom);
 }
 
@@ -137,7 +142,7 @@ static void reconcile_pair(GPtrArray *findings, GPtrArray *unclaimed, const Plan
             finding_label(claimed[i], other->marks[0].at, other->marks[0].length, "this line also %s",
                           other->slip->claim);
         else if (is_exact && other->slip != cure->slip && other->id != FINDING_ANY &&
-                 !is_at(other, cure->marks[0].at) && !has_label_at(claimed[i], other))
+                 !edit_is_at(other, cure->marks[0].at) && !has_label_at(claimed[i], other))
             g_ptr_array_add(findings, finding_for(other, NULL));
     }
 }

@@ -7,7 +7,9 @@ static const struct {
     int singles, pairs;
 } rounds[] = {{12, 0}, {48, 0}, {64, 48}, {48, 64}};
 
-enum { PAIR_BASES = 3, NOT_COMPILED = -99 };
+// A search this short is not worth compiling in two rounds.
+enum { BRIEF_SEARCH = 24 };
+enum { SINGLE_ROUNDS = 2, PAIR_BASES = 3, NOT_COMPILED = -99 };
 
 typedef struct {
     Plan plan;
@@ -32,7 +34,9 @@ static bool add_trial(Searcher *searcher, const Plan *plan)
     const Search *search = searcher->search;
     if (search->trial_limit && (int)g_hash_table_size(searcher->tried) > search->trial_limit) return false;
     for (int i = 0; i < plan->count; i++)
-        if (search->admits && !search->admits(plan->edits[i], searcher->proposals)) return false;
+        if ((search->only_slip && plan->edits[i]->slip != search->only_slip) ||
+            (search->admits && !search->admits(plan->edits[i], searcher->proposals)))
+            return false;
     char *text = plan_apply(plan, searcher->proposals->code->text, LAYOUT_TRIAL);
     if (g_hash_table_contains(searcher->tried, text)) {
         g_free(text);
@@ -157,6 +161,18 @@ static bool review_trials(Searcher *searcher, GError **error)
     return true;
 }
 
+static bool offer_helpful(Searcher *searcher, GError **error)
+{
+    const Search *search = searcher->search;
+    g_array_sort(searcher->helpful, compare_progress);
+    bool enough = !search->build_on;
+    for (guint i = 0; i < searcher->helpful->len && !enough; i++) {
+        const Trial *trial = &g_array_index(searcher->helpful, Trial, i);
+        if (!search->build_on(&trial->plan, &trial->verdict, &enough, search->data, error)) return false;
+    }
+    return true;
+}
+
 bool search_run(const Search *search, Proposals *proposals, const bool *kept, GError **error)
 {
     g_autoptr(GArray) helpful = g_array_new(FALSE, FALSE, sizeof(Trial));
@@ -166,9 +182,11 @@ bool search_run(const Search *search, Proposals *proposals, const bool *kept, GE
     for (int round = 0; round < (int)G_N_ELEMENTS(rounds) && !*kept; round++) {
         g_autoptr(GArray) trials = searcher.trials = g_array_new(FALSE, FALSE, sizeof(Trial));
         g_autoptr(GPtrArray) texts = searcher.texts = g_ptr_array_new();
-        add_singles(&searcher, rounds[round].singles);
-        if (rounds[round].pairs) add_pairs(&searcher, rounds[round].pairs);
+        bool is_brief = search->trial_limit && search->trial_limit <= BRIEF_SEARCH;
+        add_singles(&searcher, is_brief ? search->trial_limit : rounds[round].singles);
+        if (rounds[round].pairs && !search->has_no_pairs) add_pairs(&searcher, rounds[round].pairs);
         if (trials->len && (!run_trials(&searcher, error) || !review_trials(&searcher, error))) return false;
+        if (round == SINGLE_ROUNDS - 1 && !*kept && !offer_helpful(&searcher, error)) return false;
     }
     return true;
 }

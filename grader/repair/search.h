@@ -16,10 +16,14 @@ typedef struct {
     CompileOptions compile;
     int trial_limit;                                              // 0 for as many as the rounds hold
     bool (*admits)(const Edit *edit, const Proposals *proposals); // may be NULL, for all
+    const Slip *only_slip;                                        // may be NULL, for any
+    bool has_no_pairs;
     // Runs one variant. It is called from several threads at once.
     bool (*judge)(const Program *variants, Runner *runner, int variant, Verdict *verdict, void *data, GError **error);
     // Is offered each cure of a round, the best first, and returns through `enough` whether to stop.
     bool (*accept)(const Plan *plan, const Verdict *verdict, bool *enough, void *data, GError **error);
+    // May be NULL. Before any pair is tried, it is offered the single edits that helped, in the same way.
+    bool (*build_on)(const Plan *plan, const Verdict *verdict, bool *enough, void *data, GError **error);
     void *data;
 } Search;
 

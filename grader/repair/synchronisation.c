@@ -1,5 +1,5 @@
 // Barriers that are missing or misplaced, and updates that need an atomic.
-#include "repair/propose.h"
+#include "repair/formulas.h"
 
 // Barriers belong between the accesses, so a boundary is as suspect as the statements on either side of it.
 static void propose_barrier(Proposals *proposals, int token, float prior)
@@ -45,6 +45,39 @@ static void propose_moved_barrier(Proposals *proposals, int barrier)
         proposal_add(proposals, &edit);
 }
 
+static void propose_atomic_call(Proposals *proposals, Span old, const char *function, Span target, const char *value,
+                                float prior)
+{
+    const Code *code = proposals->code;
+    Edit edit = edit_new(proposals, &SLIP_NO_ATOMIC, old, prior);
+    edit.id = proposal_has_error(proposals, FINDING_GLOBAL_RACE) ? FINDING_GLOBAL_RACE : FINDING_MISSING_SYNC;
+    target = syntax_strip_casts(code, target);
+    const char *address = token_is(code, target.first, "*")
+                              ? proposal_quote(proposals, (Span){target.first + 1, target.end})
+                              : proposal_text(proposals, "&%s", proposal_quote(proposals, target));
+    edit_rewrite(proposals, &edit, old, proposal_text(proposals, "%s(%s, %s)", function, address, value));
+    proposal_add(proposals, &edit);
+}
+
+// `if (value > best) best = value;` and `best = max(best, value);`
+static void propose_atomic_extreme(Proposals *proposals, Span statement, Span target, Span value)
+{
+    const Code *code = proposals->code;
+    if (token_is_any(code, value.first, "max min") &&
+        span_equal(code, target, syntax_argument(code, value.first + 1, 0)))
+        propose_atomic_call(proposals, statement, token_is(code, value.first, "max") ? "atomicMax" : "atomicMin",
+                            target, proposal_quote(proposals, syntax_argument(code, value.first + 1, 1)), 1.5f);
+    int control = syntax_enclosing_control(code, statement.first);
+    Span test = token_is(code, control, "if") ? syntax_condition(code, control) : (Span){0, 0};
+    for (int i = test.first + 1; i < test.end; i++) {
+        bool target_leads = span_equal(code, target, value_around(code, i - 1));
+        if (!token_is_any(code, i, "< >") || !(target_leads || span_equal(code, target, value_around(code, i + 1))))
+            continue;
+        propose_atomic_call(proposals, statement, token_is(code, i, "<") == target_leads ? "atomicMax" : "atomicMin",
+                            target, proposal_quote(proposals, value), 1.5f);
+    }
+}
+
 static void propose_atomic(Proposals *proposals, int token)
 {
     const Code *code = proposals->code;
@@ -64,16 +97,21 @@ static void propose_atomic(Proposals *proposals, int token)
         Span again = {amount.first, amount.first + target.end - target.first};
         if (span_equal(code, target, again) && token_is(code, again.end, "+")) amount.first = again.end + 1;
     }
-    Edit edit = edit_new(proposals, &SLIP_NO_ATOMIC, statement,
-                         token_is(code, token, "=") && amount.first == token + 1 ? 0.1f : 1);
-    edit.id = proposal_has_error(proposals, FINDING_GLOBAL_RACE) ? FINDING_GLOBAL_RACE : FINDING_MISSING_SYNC;
-    const char *address = token_is(code, target.first, "*")
-                              ? proposal_quote(proposals, (Span){target.first + 1, target.end})
-                              : proposal_text(proposals, "&%s", proposal_quote(proposals, target));
-    edit_rewrite(proposals, &edit, statement,
-                 proposal_text(proposals, "atomicAdd(%s, %s)", address,
-                               token_is(code, token, "++") ? "1" : proposal_quote(proposals, amount)));
-    proposal_add(proposals, &edit);
+    bool only_stores = token_is(code, token, "=") && amount.first == token + 1;
+    if (only_stores) propose_atomic_extreme(proposals, statement, target, amount);
+    propose_atomic_call(proposals, statement, "atomicAdd", target,
+                        token_is(code, token, "++") ? "1" : proposal_quote(proposals, amount), only_stores ? 0.1f : 1);
+}
+
+// A counter that hands out places, as in `out[(*count)++]`.
+static void propose_atomic_counter(Proposals *proposals, int token)
+{
+    const Code *code = proposals->code;
+    Span target = operand_before(code, token);
+    if (span_is_empty(target) || target.first == syntax_statement(code, token).first ||
+        token_is(code, code_token(code, token)->parent - 1, "for"))
+        return;
+    propose_atomic_call(proposals, (Span){target.first, token + 1}, "atomicAdd", target, "1", 1);
 }
 
 // A result that a warp or a block has worked out together is stored by one of its threads.
@@ -139,5 +177,7 @@ void propose_synchronisation(Proposals *proposals)
             propose_one_writer(proposals, token);
         if (races && token_is_any(code, token, "+= ++ =") && proposal_is_suspect(proposals, token))
             propose_atomic(proposals, token);
+        if (races && token_is(code, token, "++") && proposal_is_suspect(proposals, token))
+            propose_atomic_counter(proposals, token);
     }
 }

@@ -1,6 +1,26 @@
 // The terms of an index: a stride or an offset that is missing, one too many, or rows and columns transposed.
 #include "repair/formulas.h"
 
+// An index into a tile with a halo, or into a mask, may lack the halo's width.
+static void propose_halo(Proposals *proposals, Span index)
+{
+    if (!proposals->listing->on_device[index.first] || span_find(proposals->code, index, "*") >= 0) return;
+    g_autoptr(GPtrArray) widths = g_ptr_array_new();
+    g_ptr_array_add(widths, "1");
+    FOR_EACH_NAME(name, proposals->listing)
+    if (name->role == ROLE_SIZE && listing_sees(proposals->listing, name, index.first))
+        g_ptr_array_add(widths, (void *)name->text);
+    for (guint i = 0; i < widths->len; i++) {
+        const char *width = widths->pdata[i];
+        if (!proposal_is_written(proposals, proposal_text(proposals, "= -%s;", width)) ||
+            span_find(proposals->code, index, width) >= 0)
+            continue;
+        Edit edit = edit_new(proposals, &SLIP_MISSING_TERM, index, 0.7f);
+        edit_insert_after(proposals, &edit, index.end - 1, proposal_text(proposals, " + %s", width));
+        proposal_add(proposals, &edit);
+    }
+}
+
 // A sum in a subscript, a pointer's offset or an index variable: a term may lack its stride, or be missing altogether.
 void propose_for_index(Proposals *proposals, Span index)
 {
@@ -11,6 +31,10 @@ void propose_for_index(Proposals *proposals, Span index)
     bool stands_still = !(listing_origins(proposals->listing, index) & FROM_LOOP) && (!array || array->is_parameter);
     float need = stands_still ? 3 : 0.5f;
     bool has_stride = span_find(code, index, "*") >= 0;
+    // A host loop that moves a pointer by single elements is rare.
+    bool moves_pointer =
+        !proposals->listing->on_device[index.first] && !listing_is_host_arithmetic(proposals->listing, index.first);
+    propose_halo(proposals, index);
     for (int i = index.first; i < index.end; i = token_skip(code, i)) {
         Span term = product_around(code, operand_from(code, i));
         const Name *name = listing_name_at(proposals->listing, i);
@@ -22,9 +46,10 @@ void propose_for_index(Proposals *proposals, Span index)
             proposal_replace(
                 proposals, &SLIP_MISSING_STRIDE, term,
                 proposal_text(proposals, "%s * %s", proposal_quote(proposals, term), (char *)sizes->pdata[size]),
-                !is_bare     ? 0.03f
-                : has_stride ? 0.06f
-                             : 0.35f);
+                !is_bare                                         ? 0.03f
+                : has_stride                                     ? 0.06f
+                : moves_pointer && name && name->is_loop_counter ? 1.5f
+                                                                 : 0.35f);
         // A missing tile offset may belong inside the row's product.
         Span row = operand_from(code, i);
         FOR_EACH_NAME(offset, proposals->listing)
@@ -51,6 +76,35 @@ void propose_for_index(Proposals *proposals, Span index)
     }
 }
 
+// Above 0 if an index has x nearer its row than its column, below 0 if the other way; a loop's counter comes between.
+static int slant(const Listing *listing, Span row, Span column)
+{
+    static const int places[] = {[ALONG_X] = 1, [ALONG_Y] = -1, [ALONG_X | ALONG_Y] = 0};
+    return places[listing_axes(listing, row)] - places[listing_axes(listing, column)];
+}
+
+// Of the edits that turn an index round, those that undo a slant are likelier, unless the whole kernel has that slant.
+static void weigh_turns(Proposals *proposals, guint first_edit, Span row, Span column)
+{
+    const Code *code = proposals->code;
+    FunctionSyntax kernel;
+    if (slant(proposals->listing, row, column) <= 0 || !syntax_function_around(code, row.first, &kernel)) return;
+    bool has_upright = false;
+    for (int i = kernel.body; i < code_token(code, kernel.body)->partner; i++) {
+        Span before = token_is(code, i, "+") ? product_around(code, operand_before(code, i)) : (Span){0, 0};
+        if (span_find(code, before, "*") >= 0 && span_find(code, before, "blockIdx") < 0)
+            has_upright |= slant(proposals->listing, before, operand_from(code, i + 1)) < 0;
+        if (token_is(code, i, "]") && token_is(code, i + 1, "["))
+            has_upright |= slant(proposals->listing, (Span){code_token(code, i)->partner, i},
+                                 (Span){i + 1, token_skip(code, i + 1)}) < 0;
+    }
+    for (guint i = first_edit; i < proposals->edits->len && has_upright; i++) {
+        Edit *edit = &g_array_index(proposals->edits, Edit, i);
+        edit->is_favoured = true;
+        edit->weight *= 2;
+    }
+}
+
 // `a * size + b` may be `b * size + a`, with the same size or another; and `size` may stand on the wrong term.
 void propose_transposed(Proposals *proposals, int plus)
 {
@@ -70,6 +124,7 @@ void propose_transposed(Proposals *proposals, int plus)
         Span index = size_leads ? second : first, size = size_leads ? first : second;
         g_autoptr(GPtrArray) sizes = proposal_integers(proposals, plus, ROLE_SIZE);
         g_ptr_array_insert(sizes, 0, (void *)proposal_quote(proposals, size));
+        guint first_edit = proposals->edits->len;
         for (guint i = 0; i < sizes->len && !(i && listing_is_builtin(proposals->listing, size.first)); i++) {
             Edit edit = edit_new(proposals, &SLIP_SWAPPED, (Span){sides[0].first, sides[1].end},
                                  token_is(code, index.first, "blockIdx") ? 0.1f : 0.55f);
@@ -78,6 +133,23 @@ void propose_transposed(Proposals *proposals, int plus)
             edit_rewrite(proposals, &edit, size, sizes->pdata[i]);
             proposal_add(proposals, &edit);
         }
+        weigh_turns(proposals, first_edit, index, bare);
+    }
+}
+
+// By one element, or by a halo on both sides.
+static void propose_longer_array(Proposals *proposals, Span extent)
+{
+    const char *old = proposal_quote(proposals, extent);
+    proposal_replace(proposals, &SLIP_WRONG_SIZE, extent, proposal_text(proposals, "%s + 1", old), 1.2f);
+    proposal_replace(proposals, &SLIP_WRONG_SIZE, extent, proposal_text(proposals, "%s + 2", old), 0.6f);
+    FOR_EACH_NAME(name, proposals->listing)
+    {
+        if (!name->is_constant || !listing_sees(proposals->listing, name, extent.first) ||
+            span_find(proposals->code, extent, name->text) >= 0)
+            continue;
+        proposal_replace(proposals, &SLIP_WRONG_SIZE, extent, proposal_text(proposals, "%s + 2 * %s", old, name->text),
+                         0.8f);
     }
 }
 
@@ -86,11 +158,25 @@ void propose_for_bracket(Proposals *proposals, int open)
     const Code *code = proposals->code;
     int close = code_token(code, open)->partner;
     Span inside = {open + 1, close};
-    const Name *array = listing_name_at(proposals->listing, operand_before(code, open).first);
     if (span_is_empty(inside)) return;
-    if (token_is(code, close + 1, "["))
-        propose_swap(proposals, inside, (Span){close + 2, code_token(code, close + 1)->partner}, 0.9f);
-    if (!array || array->token != operand_before(code, open).first) propose_for_index(proposals, inside);
+    if (token_is(code, close + 1, "[")) {
+        Span column = {close + 2, code_token(code, close + 1)->partner};
+        guint first_edit = proposals->edits->len;
+        propose_swap(proposals, inside, column, 0.9f);
+        weigh_turns(proposals, first_edit, inside, column);
+    }
+    if (!listing_is_extent(proposals->listing, open))
+        propose_for_index(proposals, inside);
+    else if (proposals->listing->on_device[open] && proposal_has_error(proposals, FINDING_OUT_OF_BOUNDS))
+        propose_longer_array(proposals, inside);
+}
+
+static bool is_pointer_offset(const Listing *listing, int token)
+{
+    const Name *base = listing_name_at(listing, value_around(listing->code, token).first);
+    return (base && base->kind == NAME_POINTER) ||
+           token_is(listing->code, code_token(listing->code, token)->parent, "[") ||
+           (!listing->on_device[token] && listing_is_device_offset(listing, token));
 }
 
 void propose_dropped_term(Proposals *proposals, int token)
@@ -102,8 +188,11 @@ void propose_dropped_term(Proposals *proposals, int token)
     const Name *declared = listing_name_at(proposals->listing, term.first);
     if (span_is_empty(term) || span_is_empty(left) || (declared && declared->token == term.first)) return;
     bool is_number = term.end == term.first + 1 && code_token(code, term.first)->kind == TOKEN_NUMBER;
-    Edit edit = edit_new(proposals, is_number && token_is(code, term.first, "1") ? &SLIP_WRONG_BOUND : &SLIP_EXTRA_TERM,
-                         (Span){token, term.end}, is_number ? 0.8f : 0.08f);
+    bool is_offset_in_bytes = token_is(code, term.first, "sizeof") && is_pointer_offset(proposals->listing, token);
+    const Slip *slip = is_offset_in_bytes                             ? &SLIP_PITCH_IN_BYTES
+                       : token_is(code, term.first, "1") && is_number ? &SLIP_WRONG_BOUND
+                                                                      : &SLIP_EXTRA_TERM;
+    Edit edit = edit_new(proposals, slip, (Span){token, term.end}, is_offset_in_bytes ? 4 : is_number ? 0.8f : 0.08f);
     edit_rewrite(proposals, &edit, (Span){token - 1, term.end}, code_token(code, token - 1)->text);
     proposal_add(proposals, &edit);
 }
@@ -122,12 +211,24 @@ void propose_longer_step(Proposals *proposals, int token)
                          0.12f);
 }
 
+static void propose_pointer_offset(Proposals *proposals, int pointer, const char *offset, float prior)
+{
+    Edit edit = edit_new(proposals, &SLIP_MISSING_TERM, token_span(pointer), prior);
+    edit.id = FINDING_INDEX_FORMULA;
+    edit_insert_after(proposals, &edit, pointer, proposal_text(proposals, " + %s", offset));
+    proposal_add(proposals, &edit);
+}
+
 // `p + offset`, or a bare `p` that is handed on inside a loop.
 void propose_for_pointer(Proposals *proposals, int token)
 {
     const Code *code = proposals->code;
     const Name *pointer = listing_name_at(proposals->listing, token);
-    if (!pointer || pointer->kind != NAME_POINTER || pointer->token == token || pointer->rank != 1) return;
+    if (!pointer || pointer->token == token || (pointer->rank != 1 && !pointer->is_vector)) return;
+    if (pointer->is_vector && token_is(code, token + 2, "data"))
+        token += 4;
+    else if (pointer->is_vector)
+        return;
     if (token_is(code, token + 1, "+")) propose_for_index(proposals, (Span){token + 2, value_around(code, token).end});
     if (!token_is_any(code, token + 1, ", ) ;") || !token_is_any(code, token - 1, "( , =") ||
         token_is(code, token - 2, "cudaFree"))
@@ -135,15 +236,15 @@ void propose_for_pointer(Proposals *proposals, int token)
     g_autoptr(GPtrArray) sizes = proposal_integers(proposals, token, ROLE_SIZE);
     FOR_EACH_NAME(counter, proposals->listing)
     {
+        if (!counter->is_loop_counter && counter->kind == NAME_INTEGER && counter->origins & FROM_LOOP &&
+            listing_sees(proposals->listing, counter, token))
+            propose_pointer_offset(proposals, token, counter->text, 1.2f);
         if (!counter->is_loop_counter || counter->kind != NAME_INTEGER ||
             !listing_sees(proposals->listing, counter, token))
             continue;
         for (guint i = 0; i < sizes->len; i++) {
-            Edit edit = edit_new(proposals, &SLIP_MISSING_TERM, token_span(token), 0.3f);
-            edit.id = FINDING_INDEX_FORMULA;
-            edit_insert_after(proposals, &edit, token,
-                              proposal_text(proposals, " + %s * %s", counter->text, (char *)sizes->pdata[i]));
-            proposal_add(proposals, &edit);
+            const char *offset = proposal_text(proposals, "%s * %s", counter->text, (char *)sizes->pdata[i]);
+            propose_pointer_offset(proposals, token, offset, proposal_is_written(proposals, offset) ? 0.9f : 0.3f);
         }
     }
 }
@@ -155,7 +256,9 @@ void propose_scaled_counter(Proposals *proposals, const Name *counter)
     int body = token_skip(code, code_token(code, counter->token)->parent);
     FOR_EACH_NAME(tile, proposals->listing)
     {
-        if (!tile->is_constant || tile->kind != NAME_INTEGER || !listing_sees(proposals->listing, tile, body)) continue;
+        if (tile->role != ROLE_SIZE || tile->is_parameter || tile->kind != NAME_INTEGER ||
+            !listing_sees(proposals->listing, tile, body))
+            continue;
         const char *scaled = proposal_text(proposals, "%s * %s", counter->text, tile->text);
         float prior = proposal_is_written(proposals, scaled) ? 1 : 0.3f;
         Edit everywhere = {0};

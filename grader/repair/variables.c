@@ -1,5 +1,6 @@
 // One name where another belongs, and two that have changed places.
 #include "repair/formulas.h"
+#include "repair/host.h"
 
 static bool is_assigned(const Code *code, Span operand)
 {
@@ -33,6 +34,8 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
     int open = code_token(code, token)->parent;
     bool in_own_head = other->is_loop_counter && code_token(code, other->token)->parent == open;
     if (in_own_head && is_assigned(code, operand)) return 1;
+    bool holds_data = span_find(code, name->value, "[") >= 0;
+    if (holds_data != (span_find(code, other->value, "[") >= 0)) return 0.08f;
     if (!(other->role & name->role)) return other->is_loop_counter && !in_own_head ? 0.3f : 0.08f;
     if (token_is(code, open - 1, "for") && other->is_constant) return 0.6f;
     bool alike = other->is_constant == name->is_constant && other->is_parameter == name->is_parameter &&
@@ -53,6 +56,60 @@ static void propose_other_variable(Proposals *proposals, int token, const Name *
     proposal_add(proposals, &edit);
 }
 
+// The name that stands opposite a token: the parameter that it is passed for, or the other end of its copy. Or NULL.
+static const char *counterpart(const Code *code, int token)
+{
+    int open = code_token(code, token)->parent, position = 0;
+    while (position < syntax_argument_count(code, open) && !span_holds(syntax_argument(code, open, position), token))
+        position++;
+    if (g_str_has_prefix(code_token(code, open - 1)->text, "cudaMemcpy"))
+        return position < 2 ? code_token(code, syntax_argument(code, open, !position).first)->text : NULL;
+    LaunchSyntax launch;
+    FunctionSyntax kernel;
+    if (!token_is(code, open - 1, ">>>") ||
+        !syntax_launch_at(code, token_location(code, code_token(code, open - 1)->partner), &launch) ||
+        !syntax_function_named(code, code_token(code, launch.kernel)->text, &kernel))
+        return NULL;
+    return code_token(code, syntax_parameter_name(code, &kernel, position))->text;
+}
+
+// Whether a token stands where bytes are wanted and nothing else gives them.
+static bool wants_bytes(const Listing *listing, int token)
+{
+    const Code *code = listing->code;
+    Span value = value_around(code, token);
+    int call = code_token(code, token)->parent - 1;
+    return is_runtime_call(code, call, "cudaM") && span_holds(size_argument(code, call), token) &&
+           !listing_counts_bytes(listing, (Span){value.first, token}) &&
+           !listing_counts_bytes(listing, (Span){token + 1, value.end});
+}
+
+// What the place says for one name against another: its unit, and the name opposite.
+static float place_odds(const Listing *listing, const Name *name, const Name *other, int token)
+{
+    if (listing->on_device[token]) return 1;
+    const char *opposite = counterpart(listing->code, token);
+    int kinship = opposite ? names_are_kin(other->text, opposite) - names_are_kin(name->text, opposite) : 0;
+    float odds = kinship > 0 ? 5 : kinship < 0 ? 0.5f : 1;
+    if (name->is_bytes == other->is_bytes) return odds;
+    return odds * (other->is_bytes == wants_bytes(listing, token) ? 2 : 0.1f);
+}
+
+// A sum's terms seldom ignore an index while they use another twice, or hold an element that its loop never moves.
+static bool brings_in_index(const Proposals *proposals, const Name *name, const Name *other, int token)
+{
+    const Code *code = proposals->code;
+    Span statement = syntax_statement(code, token);
+    int open = code_token(code, token)->parent, sum = span_find(code, (Span){statement.first, token}, "+=");
+    if (sum < 0 || !token_is(code, open, "[") || name->role == ROLE_SIZE || other->role == ROLE_SIZE) return false;
+    if (other->is_loop_counter && syntax_enclosing_loop(code, token) == code_token(code, other->token)->parent - 1)
+        return span_find(code, syntax_operand(code, open), other->text) < 0;
+    Span before = {sum, token}, after = {token + 1, statement.end};
+    return span_find(code, (Span){sum, statement.end}, other->text) < 0 && other->origins == name->origins &&
+           other->axes != name->axes && name->axes && other->axes &&
+           (span_find(code, before, name->text) >= 0 || span_find(code, after, name->text) >= 0);
+}
+
 static void propose_other_names(Proposals *proposals, const Name *name, int token)
 {
     const Listing *listing = proposals->listing;
@@ -65,10 +122,28 @@ static void propose_other_names(Proposals *proposals, const Name *name, int toke
         float prior = available ? likeness(proposals, name, other, token) : 0;
         // A variable that nothing uses was meant for somewhere, and this one's only use is unlikely to be the slip.
         prior *= (other->uses ? 1 : 3) * (name->uses > 1 ? 1 : 0.3f);
-        if (prior > 0 && name->kind != NAME_INTEGER) propose_other_variable(proposals, token, other, prior);
-        if (prior > 0 && name->kind == NAME_INTEGER)
-            proposal_replace(proposals, slip, token_span(token), other->text, prior);
+        if (prior <= 0) continue;
+        prior *= place_odds(listing, name, other, token);
+        if (name->kind != NAME_INTEGER) {
+            propose_other_variable(proposals, token, other, prior);
+            continue;
+        }
+        bool is_favoured = brings_in_index(proposals, name, other, token);
+        Edit edit = edit_new(proposals, slip, token_span(token), is_favoured ? 3 * prior : prior);
+        edit.is_favoured = is_favoured;
+        edit_rewrite(proposals, &edit, token_span(token), other->text);
+        proposal_add(proposals, &edit);
     }
+}
+
+static void propose_pitch(Proposals *proposals, const Name *pitch, int token)
+{
+    Span statement = syntax_statement(proposals->code, token);
+    FOR_EACH_NAME(array, proposals->listing)
+    if (array->kind == NAME_POINTER && array->is_parameter && listing_sees(proposals->listing, array, token) &&
+        span_find(proposals->code, statement, array->text) >= 0)
+        proposal_replace(proposals, &SLIP_PITCH_IN_BYTES, token_span(token),
+                         proposal_text(proposals, "(%s / sizeof(%s))", pitch->text, array->type), 0.6f);
 }
 
 void propose_for_name(Proposals *proposals, int token)
@@ -83,6 +158,8 @@ void propose_for_name(Proposals *proposals, int token)
         is_assigned(code, token_span(token)))
         return;
     Span product = product_around(code, token_span(token));
+    if (name->is_parameter && g_str_equal(name->type, "size_t") && product.end > product.first + 1)
+        propose_pitch(proposals, name, token);
     int block = span_find(code, product, "blockIdx");
     if (block >= 0 && name->role & ROLE_SIZE)
         proposal_replace(proposals, &SLIP_WRONG_SIZE, token_span(token),

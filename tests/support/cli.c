@@ -125,3 +125,29 @@ json_t *cli_finding(const CliRun *run, const char *id)
         if (g_str_equal(member_text(finding, id ? "id" : "severity"), id ? id : "error")) return finding;
     return NULL;
 }
+
+int text_line_of(const char *text, const char *part)
+{
+    int line = 1;
+    for (const char *end = strstr(text, part); text < end; text++) line += *text == '\n';
+    return line;
+}
+
+int cli_count_errors(const CliRun *run)
+{
+    int count = 0;
+    size_t index;
+    json_t *finding;
+    json_array_foreach (json_object_get(run->json, "findings"), index, finding)
+        count += g_str_equal(member_text(finding, "severity"), "error");
+    return count;
+}
+
+void cli_apply_first_fix(const CliRun *run, const char *file)
+{
+    const char *patch = member_text(json_object_get(cli_finding(run, NULL), "fix"), "patch");
+    ck_assert_msg(*patch, "there is no fix in:\n%.3000s", run->out);
+    scratch_write("fix.patch", patch);
+    g_autoptr(CliRun) patched = COMMAND_RUN("patch", "--binary", "-sf", "-F0", file, "fix.patch");
+    assert_status(patched, 0);
+}

@@ -41,3 +41,9 @@ void scratch_write(const char *name, const char *text);
 void scratch_write_bytes(const char *name, const void *bytes, size_t size);
 // Fails the test if the file is missing. An absolute `name` is read as it is. The caller frees the text.
 char *scratch_read(const char *name);
+
+int cli_count_errors(const CliRun *run);
+// Patches a scratch file with the fix of a report's first finding.
+void cli_apply_first_fix(const CliRun *run, const char *file);
+// The line, from 1, on which `part` first stands.
+int text_line_of(const char *text, const char *part);

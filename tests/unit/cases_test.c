@@ -32,16 +32,6 @@ static bool has_finding(const CliRun *run, int line, char **mark)
     return false;
 }
 
-static int count_errors(const CliRun *run)
-{
-    size_t index;
-    json_t *finding;
-    int count = 0;
-    json_array_foreach (json_object_get(run->json, "findings"), index, finding)
-        count += g_str_equal(member_text(finding, "severity"), "error");
-    return count;
-}
-
 static void check_case(const char *path, const char *compiler)
 {
     g_autofree char *text = scratch_read(path), *folder = g_path_get_dirname(path), *id = g_path_get_basename(folder);
@@ -62,7 +52,7 @@ static void check_case(const char *path, const char *compiler)
                       "%s:%d is not found:\n%.3000s", path, i + 1, run->out);
     }
     ck_assert_msg(marks > 0, "%s marks no finding", path);
-    ck_assert_msg(count_errors(run) == errors, "%s has an error that is not marked:\n%.3000s", path, run->out);
+    ck_assert_msg(cli_count_errors(run) == errors, "%s has an error that is not marked:\n%.3000s", path, run->out);
 }
 
 START_TEST(case_gets_its_marked_findings)

@@ -30,32 +30,6 @@ static const Mistake mistakes[] = {
     {5, 1, "index-formula", {{"xs + i * cols", "xs + i"}}},
 };
 
-static int line_of(const char *text, const char *part)
-{
-    int line = 1;
-    for (const char *end = strstr(text, part); text < end; text++) line += *text == '\n';
-    return line;
-}
-
-static int count_errors(const CliRun *run)
-{
-    int count = 0;
-    size_t index;
-    json_t *finding;
-    json_array_foreach (json_object_get(run->json, "findings"), index, finding)
-        count += g_str_equal(member_text(finding, "severity"), "error");
-    return count;
-}
-
-static void apply_first_fix(const CliRun *run, const char *file)
-{
-    const char *patch = member_text(json_object_get(cli_finding(run, NULL), "fix"), "patch");
-    ck_assert_msg(*patch, "there is no fix in:\n%.3000s", run->out);
-    scratch_write("fix.patch", patch);
-    g_autoptr(CliRun) patched = COMMAND_RUN("patch", "--binary", "-sf", "-F0", file, "fix.patch");
-    assert_status(patched, 0);
-}
-
 START_TEST(a_mistake_is_named_once_and_fixed)
 {
     const Mistake *mistake = &mistakes[_i];
@@ -73,10 +47,10 @@ START_TEST(a_mistake_is_named_once_and_fixed)
     ck_assert_str_eq(member_text(cli_finding(run, NULL), "id"), mistake->id);
     // What is missing has no line of its own, so it is reported beside the gap.
     bool is_gap = g_str_equal(mistake->id, "missing-sync") || g_str_equal(mistake->id, "uninitialized-read");
-    int distance = member_int(cli_finding(run, NULL), "line") - line_of(solution, mistake->slips[0][0]);
+    int distance = member_int(cli_finding(run, NULL), "line") - text_line_of(solution, mistake->slips[0][0]);
     ck_assert_int_le(abs(distance), is_gap ? 3 : mistake->slips[1][0] != NULL);
-    ck_assert_int_eq(count_errors(run), mistake->errors);
-    apply_first_fix(run, "lab.cu");
+    ck_assert_int_eq(cli_count_errors(run), mistake->errors);
+    cli_apply_first_fix(run, "lab.cu");
     g_autoptr(CliRun) again = CUGRADE("grade", lab, "lab.cu");
     assert_status(again, 0);
 }
@@ -109,7 +83,7 @@ START_TEST(a_program_is_told_only_that_the_fault_goes)
     assert_status(run, 1);
     assert_contains(run->out,
                     _i ? "removes this fault from the launch's" : "removes this fault, and the program then exits");
-    apply_first_fix(run, "number.cu");
+    cli_apply_first_fix(run, "number.cu");
     g_autoptr(CliRun) again = CUGRADE("check", "number.cu", passes);
     assert_status(again, 0);
 }

@@ -7,7 +7,7 @@ __global__ void number(int *out)
     out[threadIdx.x] = threadIdx.x;
 }
 
-void allocate(int *buffer, int count)
+void allocate(int *buffer, int count) // error[host-pointer]: `buffer` is a copy
 {
     cudaMalloc(&buffer, count * sizeof(int));
 }
@@ -16,7 +16,7 @@ int main()
 {
     int out[8], *d_out = NULL;
     allocate(d_out, 8);
-    number<<<1, 8>>>(d_out); // error[host-pointer]: `d_out`, which is null
+    number<<<1, 8>>>(d_out);
     if (cudaGetLastError() != cudaSuccess) puts("the launch failed");
     cudaMemcpy(out, d_out, sizeof out, cudaMemcpyDeviceToHost);
     cudaFree(d_out);

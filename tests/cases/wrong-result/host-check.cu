@@ -5,7 +5,7 @@
 __global__ void twice(const float *x, float *y, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    if (i < n) y[i] = 2 * x[i]; // error[wrong-result]: although its kernels ran with no fault
+    if (i < n) y[i] = 2 * x[i];
 }
 
 int main()
@@ -22,6 +22,6 @@ int main()
     cudaFree(d_x);
     cudaFree(d_y);
     int wrong = 0;
-    for (int i = 0; i < n; i++) wrong += y[i] != 2 + x[i];
+    for (int i = 0; i < n; i++) wrong += y[i] != 2 + x[i]; // error[wrong-result]: although its kernels ran with no fault
     return wrong != 0;
 }

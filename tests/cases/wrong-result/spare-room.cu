@@ -4,7 +4,7 @@
 __global__ void square(const int *in, int *out, int side)
 {
     int cell = (blockIdx.y * blockDim.y + threadIdx.y) * side + blockIdx.x * blockDim.x + threadIdx.x;
-    out[cell] = in[cell] * in[cell]; // error[wrong-result]: its kernels ran with no fault
+    out[cell] = in[cell] * in[cell];
 }
 
 int main()
@@ -18,5 +18,5 @@ int main()
     cudaMemcpy(d_in, host, bytes, cudaMemcpyHostToDevice);
     square<<<dim3(2, 2), dim3(8, 8)>>>(d_in, d_out, side);
     cudaMemcpy(host, d_out, bytes, cudaMemcpyDeviceToHost);
-    return host[5] != 5 + 5;
+    return host[5] != 5 + 5; // error[wrong-result]: its kernels ran with no fault
 }
