@@ -267,9 +267,7 @@ static bool is_already_reported(const Subject *subject, const Evidence *race)
         bool is_between_blocks = memcmp(&sides[0].block, &sides[1].block, sizeof(Dim3)) != 0;
         // No one mistake lets blocks race in global memory and threads in shared memory.
         if (is_between_blocks && race->object.space == PTX_SHARED) continue;
-        if (is_between_blocks && location_same_line(sides[0].at, race->site.at) &&
-            location_same_line(sides[1].at, race->other.at))
-            return true;
+        if (is_between_blocks && location_same_line(sides[!sides[0].writes].at, writer_of(race)->at)) return true;
         bool is_same_kind = sides[0].writes == writes(&race->other) && sides[1].writes == writes(&race->site);
         if (is_same_kind || is_collision(race) || (sides[0].writes && sides[1].writes) ||
             location_same_line(sides[0].at, sides[1].at) || is_between_steps(subject, race))
