@@ -10,27 +10,28 @@ typedef struct {
 } NameGroup;
 
 static const NameGroup LACKING_HEADERS[] = {
-    {"cublas*.h", "cuBLAS"},
+    {"cublas*.h nvblas.h", "cuBLAS"},
     {"cufft*.h", "cuFFT"},
     {"curand*.h", "cuRAND"},
     {"cusparse*.h", "cuSPARSE"},
     {"cusolver*.h", "cuSOLVER"},
     {"cudnn*.h", "cuDNN"},
-    {"nccl.h", "NCCL"},
+    {"nccl*", "NCCL"},
     {"npp*.h", "NPP"},
     {"nvml.h", "NVML"},
     {"nvrtc.h nvJitLink.h", "run-time compilation (NVRTC)"},
     {"nvToolsExt*.h nvtx3/*", "NVTX"},
     {"thrust/*", "Thrust"},
     {"cub/*", "CUB"},
-    {"cuda/*", "libcu++"},
+    {"cuda/* nv/*", "libcu++"},
     {"cutlass/* cute/*", "CUTLASS"},
     {"mma.h", "tensor cores (WMMA)"},
     {"cuda_bf16.h cuda_fp8.h cuda_fp6.h cuda_fp4.h", "bfloat16 and narrower floating-point types"},
     {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/memcpy_async.h", "asynchronous copies and barriers"},
-    {"cuda_gl_interop.h cuda_*_interop.h GL/* GLFW/* SDL*", "graphics"},
+    {"cuda_gl_interop.h cuda_*_interop.h cudaEGL*.h cudaGL*.h cudaVDPAU*.h GL/* GLFW/* SDL*", "graphics"},
     {"texture_*.h surface_*.h cuda_texture_types.h channel_descriptor.h", "textures and surfaces"},
-    {"cuda_occupancy.h cupti*.h cudaProfiler.h cudaTypedefs.h sm_*.h crt/* host_config.h library_types.h",
+    {"cuda_occupancy.h cupti*.h cudaProfiler*.h cudaTypedefs.h cuda_stdint.h cudalibxt.h device_double_functions.h "
+     "nvperf_*.h nvvm.h nvfunctional sm_*.h crt/* host_config.h library_types.h",
      "the CUDA Toolkit's own headers"},
     {"opencv*", "OpenCV"},
     {"mpi.h", "MPI"},
@@ -40,6 +41,8 @@ static const NameGroup LACKING_HEADERS[] = {
 
 // Libraries that a machine may have. Those that are headers alone then work.
 static const NameGroup OTHER_HEADERS[] = {
+    {"cutensor* cufile.h cudss.h nvjpeg*.h nvshmem*.h nvcomp* optix*.h NvInfer*.h", "NVIDIA's other libraries"},
+    {"EGL/* GLES*/* glad/* glm/* vulkan/* X11/* SFML/*", "graphics"},
     {"boost/*", "Boost"},
     {"Eigen/* eigen3/*", "Eigen"},
     {"gtest/* gmock/* catch2/* benchmark/* nvbench/*", "test and benchmark frameworks"},

@@ -128,6 +128,11 @@ SCENARIO(hints_are_remembered)
     OK(cudaStreamDestroy(first));
     OK(cudaStreamDestroy(second));
 
+    cudaMemPool_t pool;
+    unsigned long long threshold = -1;
+    OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+    OK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+
     int *pinned;
     unsigned flags;
     OK(cudaHostAlloc(&pinned, 4, cudaHostAllocPortable));

@@ -150,6 +150,35 @@ cudaError_t cudaDeviceCanAccessPeer(int *can_access, int device, int peer)
     return answer_int(__func__, device | peer, can_access, 0);
 }
 
+cudaError_t cudaDeviceGetP2PAttribute(UNUSED int *value, UNUSED enum cudaDeviceP2PAttr attribute, UNUSED int device,
+                                      UNUSED int peer)
+{
+    return cugrade_local_call(__func__, cudaErrorInvalidDevice);
+}
+
+// The one pool, from which cudaMallocAsync() allocates. It never holds on to freed memory.
+#define DEFAULT_POOL ((cudaMemPool_t)&settings)
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device)
+{
+    return answer(__func__, device, pool, &(void *){DEFAULT_POOL}, sizeof(void *));
+}
+
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device)
+{
+    return answer(__func__, device, pool, &(void *){DEFAULT_POOL}, sizeof(void *));
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, UNUSED enum cudaMemPoolAttr attribute, void *value)
+{
+    return cugrade_local_call(__func__, pool == DEFAULT_POOL && value ? cudaSuccess : cudaErrorInvalidValue);
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, UNUSED size_t kept)
+{
+    return cugrade_local_call(__func__, pool == DEFAULT_POOL ? cudaSuccess : cudaErrorInvalidValue);
+}
+
 cudaError_t cudaDeviceEnablePeerAccess(UNUSED int peer, UNUSED unsigned flags)
 {
     return cugrade_local_call(__func__, cudaErrorInvalidDevice);
