@@ -93,26 +93,32 @@ void propose_for_builtin(Proposals *proposals, int token)
     }
 }
 
-// An index that a thread's place in its block decides may lack the block's own start, most likely along an axis whose
-// blockIdx the kernel never reads.
-void propose_block_offset(Proposals *proposals, const Name *index)
+// An index that a thread's place in its block decides may lack the block's own start: most likely one that is written
+// for another index, or along an axis whose blockIdx the kernel never reads.
+void propose_block_offset(Proposals *proposals, Span value)
 {
     const Code *code = proposals->code;
-    if (count_builtins(proposals->listing, index->value, "threadIdx") > 1) return;
-    g_autoptr(GPtrArray) sizes = proposal_integers(proposals, index->value.first, ROLE_SIZE);
+    if (listing_origins(proposals->listing, value) != FROM_THREAD ||
+        count_builtins(proposals->listing, value, "threadIdx") > 1)
+        return;
+    g_autoptr(GPtrArray) sizes = proposal_integers(proposals, value.first, ROLE_SIZE);
+    g_ptr_array_add(sizes, "blockDim.x");
+    g_ptr_array_add(sizes, "blockDim.y");
+    char own_axis = listing_axes(proposals->listing, value) == ALONG_Y ? 'y' : 'x';
     for (const char *axis = "xy"; *axis; axis++) {
         const char *block = proposal_text(proposals, "blockIdx.%c", *axis);
-        float prior = proposal_is_written(proposals, block) ? 0.08f : 0.8f;
-        g_ptr_array_add(sizes, (void *)proposal_text(proposals, "blockDim.%c", *axis));
         for (guint i = 0; i < sizes->len; i++) {
-            bool is_parameter = false;
-            FOR_EACH_NAME(name, proposals->listing) is_parameter |= name->is_parameter && name->text == sizes->pdata[i];
-            const char *start = proposal_text(proposals, "%s * %s + %s", block, (char *)sizes->pdata[i],
-                                              code_token(code, index->value.first)->text);
-            Edit edit = edit_new(proposals, &SLIP_PARTIAL_INDEX, index->value, is_parameter ? prior / 4 : prior);
-            edit_rewrite(proposals, &edit, token_span(index->value.first), start);
+            const char *size = sizes->pdata[i], *start = proposal_text(proposals, "%s * %s", block, size);
+            float prior = !proposal_is_written(proposals, block)  ? 0.8f
+                          : proposal_is_written(proposals, start) ? 0.4f
+                                                                  : 0.08f;
+            if (g_str_has_prefix(size, "blockDim.") && size[strlen("blockDim.")] != own_axis) prior /= 2;
+            FOR_EACH_NAME(name, proposals->listing)
+            if (name->is_parameter && name->text == size) prior /= 4;
+            Edit edit = edit_new(proposals, &SLIP_PARTIAL_INDEX, value, prior);
+            edit_rewrite(proposals, &edit, token_span(value.first),
+                         proposal_text(proposals, "%s + %s", start, code_token(code, value.first)->text));
             proposal_add(proposals, &edit);
         }
-        g_ptr_array_remove_index(sizes, sizes->len - 1);
     }
 }

@@ -112,7 +112,6 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
         !span_is_empty(name->value) && operand_from(code, name->value.first).end == name->value.end)
         proposal_replace(proposals, &SLIP_WRONG_BOUND, name->value,
                          proposal_text(proposals, "%s / 2", proposal_quote(proposals, name->value)), 2);
-    if (name->kind == NAME_INTEGER && name->origins == FROM_THREAD) propose_block_offset(proposals, name);
     if (name->kind == NAME_INTEGER && token_is(code, name->token + 1, "=") && name->role != ROLE_SIZE &&
         !token_is(code, name->value.first, "0"))
         propose_for_index(proposals, name->value);
@@ -138,6 +137,8 @@ void propose_formulas(Proposals *proposals)
         if (token_is(code, token, "[")) propose_for_bracket(proposals, token);
         if (token_is(code, token, "+")) propose_transposed(proposals, token);
         if (token_is_any(code, token, "+ - * /")) propose_dropped_term(proposals, token);
+        const Name *assigned = token_is(code, token, "=") ? listing_name_at(proposals->listing, token - 1) : NULL;
+        if (assigned && assigned->kind == NAME_INTEGER) propose_block_offset(proposals, value_around(code, token + 1));
         if (token_is(code, token, "++")) propose_longer_step(proposals, token);
         propose_for_name(proposals, token);
         propose_swapped_names(proposals, token);

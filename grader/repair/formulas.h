@@ -10,7 +10,7 @@ void propose_swap(Proposals *proposals, Span first, Span second, float prior);
 // builtins.c
 const char *other_axis(const Code *code, int axis);
 void propose_for_builtin(Proposals *proposals, int token);
-void propose_block_offset(Proposals *proposals, const Name *index);
+void propose_block_offset(Proposals *proposals, Span value);
 
 // variables.c
 void propose_for_name(Proposals *proposals, int token);
