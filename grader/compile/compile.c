@@ -11,9 +11,9 @@ static GPtrArray *compile_units(Build *build, const Signature *entry, GError **e
 {
     g_autoptr(GPtrArray) units = units_new();
     for (int file = 0; file < (int)build->submission->sources->len; file++) {
-        if (submission_source(build->submission, file)->is_header) continue;
+        if (submission_source(build->submission, file)->is_header || refusals_unit_of(build, file) != file) continue;
         g_autoptr(GString) text = g_string_new(NULL);
-        stage_append_include(text, NO_VARIANT, file);
+        stage_append_unit(build, text, NO_VARIANT, file);
         if (entry && file == 0) stage_append_entry(text, NO_VARIANT, entry, "cugrade_call(int, ");
         if (!build_add_unit(build, units, source_language(build->submission, file), text->str, error)) return NULL;
     }
@@ -59,7 +59,10 @@ static bool build_program(Build *build, bool *certain, GError **error)
     g_auto(Log) link = {0};
     if (!build_finish(build, units, &link, error)) return false;
     if (!log_ok(&link) && !explain_link(build, &link, error)) return false;
-    if (build->program->executable && !check_device_code(build)) g_clear_pointer(&build->program->executable, g_free);
+    bool is_spread = build->program->executable && !check_one_file_each(build);
+    if (is_spread) refusals_join_files(build->refusals);
+    if (is_spread || (build->program->executable && !check_device_code(build)))
+        g_clear_pointer(&build->program->executable, g_free);
     if (build->program->executable) {
         check_warnings(build, messages);
         check_old_habits(build);

@@ -58,18 +58,10 @@ static bool defined_anywhere(const Program *program, const char *name)
 
 static void explain_undefined_callee(const Build *build, const Reach *reach)
 {
-    const char *name = reach->undefined->source_name ? reach->undefined->source_name : reach->undefined->name;
-    if (defined_anywhere(build->program, reach->undefined->name)) {
-        finding_help(
-            explain_add(build, FINDING_UNSUPPORTED, SEVERITY_WARNING, reach->undefined_at,
-                        "cugrade does not support separate compilation (`%s` is a device function in another file)",
-                        name),
-            "move the function into a header, marked `inline`");
-    } else {
-        finding_help(explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, reach->undefined_at,
-                                 "`%s` is declared but never defined", name),
-                     "define it in this file, marked `__device__` and with the parameter types of its declaration");
-    }
+    finding_help(explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, reach->undefined_at,
+                             "`%s` is declared but never defined",
+                             reach->undefined->source_name ?: reach->undefined->name),
+                 "define it, marked `__device__` and with the parameter types of its declaration");
 }
 
 static bool check_kernel(const Build *build, const PtxModule *module, int index)
@@ -119,4 +111,28 @@ bool check_device_code(const Build *build)
             if (module->functions[function].is_kernel && !check_kernel(build, module, function)) return false;
     }
     return true;
+}
+
+static const char *function_from_elsewhere(const Program *program)
+{
+    for (guint i = 0; i < program->modules->len; i++) {
+        const PtxModule *module = program->modules->pdata[i];
+        for (const PtxFunction *function = module->functions; function < module->functions + module->function_count;
+             function++)
+            if (!function->is_defined && defined_anywhere(program, function->name)) return function->source_name;
+    }
+    return NULL;
+}
+
+bool check_one_file_each(const Build *build)
+{
+    if (build->program->modules->len < 2) return true;
+    g_autofree char *name =
+        g_strdup(function_from_elsewhere(build->program)) ?: names_extern_variable(build->submission);
+    if (!name) return true;
+    finding_help(explain_add(build, FINDING_UNSUPPORTED, SEVERITY_WARNING, names_find(build->submission, name),
+                             "cugrade does not support separate compilation (`%s` is device code of another file)",
+                             name),
+                 "it can compile the `.cu` files as one, if no two of them define the same name");
+    return false;
 }

@@ -17,6 +17,8 @@ void explain_entry(const Build *build);
 Location names_find(const Submission *submission, const char *word);
 // The first use of a member of cudaDeviceProp that CUDA 13 dropped, or line 0. `name` may be NULL.
 Location names_find_dropped_property(const Submission *submission, const char **name);
+// The first device variable that is declared `extern`, or NULL. The caller frees it.
+char *names_extern_variable(const Submission *submission);
 // The known name that `word` is probably a misspelling of, or NULL. The caller frees it.
 char *names_suggest(const Build *build, const char *word);
 // The same among the words of `text`.
@@ -46,5 +48,7 @@ void check_warnings(const Build *build, const GPtrArray *messages);
 bool check_slips(const Build *build, Location error, const char *said);
 
 // device_rules.c
+// Returns false if a file's device code uses a function or a variable of another file.
+bool check_one_file_each(const Build *build);
 // What ptxas would refuse. Returns false if it would.
 bool check_device_code(const Build *build);

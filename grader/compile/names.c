@@ -182,6 +182,20 @@ Location names_find_dropped_property(const Submission *submission, const char **
     return (Location){0};
 }
 
+// Found in the text, because nvcc quietly gives each file a variable of its own.
+char *names_extern_variable(const Submission *submission)
+{
+    static const char declaration[] =
+        "(?:extern\\s+(?:const\\s+)?__(?:device|constant|managed)__|"
+        "__(?:device|constant|managed)__\\s+extern)(?!\\s*__shared__)[^;(\\[]*\\b(\\w+)\\s*[;\\[]";
+    char *name = NULL;
+    for (int file = 0; !name && file < (int)submission->sources->len; file++) {
+        g_autofree char *mask = code_mask(submission_source(submission, file)->text);
+        name = message_capture(declaration, mask);
+    }
+    return name;
+}
+
 // Edits that turn `a` into `b`, whatever their case. A swap of neighbours counts as one.
 static int edit_distance(const char *a, int a_length, const char *b, int b_length)
 {

@@ -3,6 +3,7 @@
 #include "compile/build.h"
 
 #include "base/parallel.h"
+#include "compile/refusals.h"
 
 typedef enum { PHASE_DEVICE = SIDE_DEVICE, PHASE_HOST = SIDE_HOST, PHASE_MACHINE_CODE, PHASE_OBJECT } Phase;
 
@@ -12,10 +13,13 @@ typedef struct {
     GPtrArray *steps; // char **
 } Work;
 
+// The macro does the work of the device linker, for -rdc.
 static const char EMPTY_FATBINARY[] =
     "#include \"fatbinary_section.h\"\n"
     "static const unsigned long long fatbinData[2] = {0, 0};\n"
-    "static const __fatBinC_Wrapper_t __fatDeviceText = {FATBINC_MAGIC, FATBINC_VERSION, fatbinData, 0};\n";
+    "static const __fatBinC_Wrapper_t __fatDeviceText = {FATBINC_MAGIC, FATBINC_VERSION, fatbinData, 0};\n"
+    "#undef ____cudaRegisterLinkedBinary\n"
+    "#define ____cudaRegisterLinkedBinary(callback) callback(__cudaRegisterFatBinary(0))\n";
 
 static bool has_argument(char **step, const char *prefix)
 {
@@ -53,6 +57,8 @@ static GPtrArray *ask_for_steps(const Build *build, GError **error)
     g_strv_builder_add(builder, "--expt-relaxed-constexpr");
     if (submission_matches(build->submission, "[\\])]\\s*__(device|host)__"))
         g_strv_builder_add(builder, "--extended-lambda");
+    // Otherwise an `extern __device__` variable clashes with its own definition.
+    if (refusals_are_files_joined(build)) g_strv_builder_add(builder, "-rdc=true");
     // Bessel functions and their kin, which <cmath> brings into std, take two fifths of the time to compile a lab.
     if (!submission_matches(build->submission, "\\bstd\\b|#\\s*include\\s*<\\w+/"))
         g_strv_builder_add(builder, "-D_GLIBCXX_BITS_SPECFUN_H");
@@ -69,6 +75,8 @@ static void run_phase(const Work *work, Unit *unit, Phase phase, Log *log)
         for (; *step; step++) {
             // We write the module's id, so that neither front end waits for the other to.
             if (strcmp(*step, "--gen_module_id_file") == 0) continue;
+            // With this, new in CUDA 13, a kernel template cannot be launched from another file.
+            if (strcmp(*step, "--static-host-stub") == 0) continue;
             g_autoptr(GString) argument = g_string_new(*step);
             g_string_replace(argument, UNIT_STEM, unit->stem, 0);
             g_strv_builder_add(command, argument->str);

@@ -1,9 +1,12 @@
 // A few declarations that nvcc accepts and clang refuses have a spelling that means the same and that clang accepts.
 // clang's errors say which declarations these are, and the submission is then compiled again with just those
 // respelled, each on its own lines. They are remembered by name, so that they are also found in an edited copy.
+//
+// Device code that is spread over several files, which needs nvcc's -rdc, is tried again too: as one unit.
 #include "compile/refusals.h"
 
 #include "base/code.h"
+#include "compile/explain.h"
 
 // The text and its mask are edited together.
 typedef struct {
@@ -123,6 +126,16 @@ static void mark_as_device(Code *code, const char *name)
     add_mark(code, name, "__device__");
 }
 
+// A `__host__ __device__` function may call a host function if only the host calls it. clang lets an inline one do so.
+static void make_caller_inline(Code *code, const char *name)
+{
+    const char *mark = g_strrstr_len(code->mask->str, name - code->mask->str, "__device__");
+    const char *body = mark ? strpbrk(mark, ";{") : NULL;
+    const char *end = body && *body == '{' ? code_closing_bracket(body) : NULL;
+    if (end && body < name && name < end && !g_str_has_prefix(mark, "__device__ CUGRADE"))
+        replace(code, mark, mark + strlen("__device__"), "__device__ CUGRADE_ONLY_IF_CALLED");
+}
+
 #define MARKS_DIFFER "function `\\w+` cannot overload"
 
 // `error` matches clang's message with its notes, and `key` the code from the name on.
@@ -135,7 +148,10 @@ static const struct {
     {"^variable-sized object may not be initialized", "^(\\w+\\s*\\[[^]]*\\])", respell_filled_array},
     {"^(?=.*" MARKS_DIFFER ").*__host__ __device__", "^(\\w+)", mark_as_host},
     {"^(?=.*" MARKS_DIFFER ").*__device__|^out-of-line definition", "^(\\w+)", mark_as_device},
+    {"^reference to __host__ (function|variable) .* in __host__ __device__", "^(\\w+)", make_caller_inline},
 };
+
+static const char JOIN_FILES[] = "join";
 
 Refusals *refusals_new(void)
 {
@@ -154,9 +170,16 @@ static char *code_from_name(const Build *build, Location at)
 
 bool refusals_learn(Refusals *refusals, const Build *build, const GPtrArray *messages)
 {
-    for (guint i = 0; build->toolchain->kind == COMPILER_CLANG && i < messages->len; i++) {
+    for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];
         if (!message->is_error) continue;
+        if (build->toolchain->kind == COMPILER_NVCC) {
+            // Without -rdc, it takes an `extern __device__` variable for a definition.
+            g_autofree char *variable =
+                g_str_has_prefix(message->text, "redefinition") ? names_extern_variable(build->submission) : NULL;
+            if (variable) refusals_join_files(refusals);
+            continue;
+        }
         g_autofree char *whole = message_with_notes(message);
         g_autofree char *code = code_from_name(build, message->at);
         for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
@@ -166,6 +189,29 @@ bool refusals_learn(Refusals *refusals, const Build *build, const GPtrArray *mes
         }
     }
     return g_hash_table_size(refusals) > 0;
+}
+
+void refusals_join_files(Refusals *refusals)
+{
+    g_hash_table_add(refusals, g_strdup(JOIN_FILES));
+}
+
+bool refusals_are_files_joined(const Build *build)
+{
+    return build->refusals && g_hash_table_contains(build->refusals, JOIN_FILES);
+}
+
+static bool is_cuda_source(const Submission *submission, int file)
+{
+    return !submission_source(submission, file)->is_header && source_language(submission, file) == LANGUAGE_CUDA;
+}
+
+int refusals_unit_of(const Build *build, int file)
+{
+    if (!refusals_are_files_joined(build) || !is_cuda_source(build->submission, file)) return file;
+    int first = 0;
+    while (!is_cuda_source(build->submission, first)) first++;
+    return first;
 }
 
 // From the end, so that an edit moves nothing that is still to be looked at.
@@ -187,8 +233,10 @@ char *refusals_respell(Refusals *refusals, const char *text)
     Code code = {g_string_new(plain), g_string_new(mask)};
     g_free(plain);
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(refusals), (GCompareFunc)strcmp);
-    for (const GList *key = keys; key; key = key->next)
-        respell_everywhere(&code, (size_t)g_ascii_digit_value(*(char *)key->data), (char *)key->data + 1);
+    for (const GList *key = keys; key; key = key->next) {
+        int kind = g_ascii_digit_value(*(char *)key->data);
+        if (kind >= 0) respell_everywhere(&code, (size_t)kind, (char *)key->data + 1);
+    }
     g_string_free(code.mask, TRUE);
     return g_string_free(code.text, FALSE);
 }

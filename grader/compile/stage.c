@@ -188,6 +188,12 @@ void stage_append_include(GString *unit, int variant, int file)
     g_string_append_printf(unit, "#include \"%s\"\n", name);
 }
 
+void stage_append_unit(const Build *build, GString *unit, int variant, int file)
+{
+    for (int part = file; part < (int)build->submission->sources->len; part++)
+        if (refusals_unit_of(build, part) == file) stage_append_include(unit, variant, part);
+}
+
 static void append_line_directive(GString *staged, int variant, const char *name)
 {
     if (variant < 0)
@@ -297,7 +303,9 @@ void stage_append_variant(const Build *build, GString *unit, int variant, int fi
 {
     g_autofree char *edited = staged_name(variant, build->edited_file);
     g_string_append_printf(unit, "#define CUGRADE_EDITED \"%s\"\n", edited);
-    stage_append_include(unit, file == build->edited_file ? variant : EVERY_VARIANT, file);
+    for (int part = file; part < (int)build->submission->sources->len; part++)
+        if (refusals_unit_of(build, part) == file)
+            stage_append_include(unit, part == build->edited_file ? variant : EVERY_VARIANT, part);
     g_string_append(unit, "#undef CUGRADE_EDITED\n");
     for (guint i = 0; i < build->submission->sources->len; i++)
         g_string_append_printf(unit, "#undef CUGRADE_ONCE%u\n", i);

@@ -20,6 +20,8 @@ bool stage_sources(const Build *build, int variant, GError **error);
 #define NO_C_LINKAGE "cugrade_C"
 
 void stage_append_include(GString *unit, int variant, int file);
+// The same with any files that are joined to `file`.
+void stage_append_unit(const Build *build, GString *unit, int variant, int file);
 // The same for a variant, which may include its edited file by way of others.
 void stage_append_variant(const Build *build, GString *unit, int variant, int file);
 // Appends a C function that calls the lab's. `head` is its text up to the last parameter, the array of arguments.

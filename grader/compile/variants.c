@@ -160,8 +160,9 @@ static void append_copy(const Batch *batch, GString *text, const Group *group, i
     int number = is_base ? variant + group->first : variant; // each group has its own base
     g_string_append_printf(text, "%snamespace " COPY_NAMESPACE "%d {\n", batch->save_macros->str, number);
     stage_append_variant(&batch->build, text, variant, file);
-    if (file == batch->entry_file) append_entry(batch, text, number, variant);
-    if (is_base && file == batch->build.edited_file) append_excerpts(batch, text, group, number);
+    if (file == refusals_unit_of(&batch->build, batch->entry_file)) append_entry(batch, text, number, variant);
+    if (is_base && file == refusals_unit_of(&batch->build, batch->build.edited_file))
+        append_excerpts(batch, text, group, number);
     g_string_append_printf(text, "#line 1 \"" ENTRY_FILE "\"\n}\n%s", batch->restore_macros->str);
 }
 
@@ -186,9 +187,9 @@ static bool add_group_unit(Batch *batch, GPtrArray *units, const Group *group, i
 {
 
     g_autoptr(GString) text = g_string_new("#define " NO_C_LINKAGE " extern \"C++\"\n");
-    if (file == batch->entry_file) append_dispatcher(batch, text);
+    if (file == refusals_unit_of(&batch->build, batch->entry_file)) append_dispatcher(batch, text);
     g_string_append_printf(text, "%s%s", HELPERS, batch->save_macros->str);
-    stage_append_include(text, DIRECTIVES_VARIANT, file);
+    stage_append_unit(&batch->build, text, DIRECTIVES_VARIANT, file);
     g_string_append(text, batch->restore_macros->str);
     bool needs_base = false;
     for (int variant = group->first; variant < group->end; variant++) {
@@ -257,7 +258,9 @@ static GArray *compile_round(Batch *batch, GArray *groups, GError **error)
     for (guint i = 0; i < groups->len; i++) {
         Group *group = &g_array_index(groups, Group, i);
         for (int file = 0; file < (int)batch->build.submission->sources->len; file++)
-            if (is_copied(batch, file) && !add_group_unit(batch, units, group, file, error)) return NULL;
+            if (is_copied(batch, file) && refusals_unit_of(&batch->build, file) == file &&
+                !add_group_unit(batch, units, group, file, error))
+                return NULL;
     }
     if (!build_compile(&batch->build, units, error)) return NULL;
 
@@ -307,6 +310,7 @@ static bool compile_copies(Batch *batch, GError **error)
     g_auto(Log) link = {0};
     if (count_left(batch, &(Group){.end = count}) && !build_finish(&batch->build, batch->compiled, &link, error))
         return false;
+    if (batch->learned && !check_one_file_each(&batch->build)) refusals_join_files(batch->learned);
     if (!program->executable) drop_group(batch, &(Group){.end = count});
     return true;
 }

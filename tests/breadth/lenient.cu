@@ -17,6 +17,8 @@ template <class A, class B> struct Pair {
 int twice(int x);
 __host__ __device__ int twice(int x) { return 2 * x; }
 
+__host__ __device__ bool is_loud() { return getenv("LOUD"); }
+
 __global__ void mirror()
 {
     __shared__ Point points[2][16], *chosen;
@@ -39,7 +41,7 @@ int main(int count, char **)
     int n = count + 3;
     int zeros[n] = {0}, some[n] = {1, 2}, *none[n] = {};
     float table[n][n] = {{0}};
-    EXPECT(zeros[3] == 0 && some[1] == 2 && some[3] == 0 && !none[3] && table[3][3] == 0 && twice(n) == 8);
+    EXPECT(zeros[3] == 0 && some[1] == 2 && some[3] == 0 && !none[3] && table[3][3] == 0 && twice(n) == 8 && !is_loud());
 
     struct cudaDeviceProp properties = {0};
     EXPECT(cudaGetDeviceProperties(&properties, 0) == cudaSuccess && properties.warpSize == 32);

@@ -13,6 +13,7 @@ static const char *const PROGRAMS[][7] = {
     {BREADTH "wide.cu"},
     {BREADTH "lenient.cu"},
     {BREADTH "grid.cu"},
+    {BREADTH "spread/main.cu", BREADTH "spread/device.cu"},
     {BREADTH "several/main.cu", BREADTH "several/device.cu", BREADTH "several/host.cpp", BREADTH "several/plain.c",
      "-DSIZE=7", "-I" BREADTH "several/include"},
 };

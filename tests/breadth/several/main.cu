@@ -8,8 +8,11 @@ static __global__ void kernel(int value)
     EXPECT(value == SIZE);
 }
 
+template <class T> __global__ void nothing(T);
+
 int main()
 {
+    nothing<<<1, 1>>>(0);
     kernel<<<1, 1>>>(7);
     EXPECT(doubled_on_device(4) == 8 && tripled(4) == 12 && from_c() == SIZE);
     return finish();

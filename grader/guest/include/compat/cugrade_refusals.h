@@ -18,6 +18,12 @@ template <class T, __SIZE_TYPE__ count> struct cugrade_raw<T[count]> {
     }                                                                       \
     auto &name = *cugrade_raw_##name
 
+#ifdef __CUDA_ARCH__
+#define CUGRADE_ONLY_IF_CALLED inline
+#else
+#define CUGRADE_ONLY_IF_CALLED
+#endif
+
 template <class T> struct cugrade_same {
     typedef T type;
 };
