@@ -61,6 +61,7 @@ bool mirror_attach(Device *device, Allocation *allocation, uint64_t host_address
         link_receive(&device->link, &is_mapped, 1);
     }
     if (!is_mapped) return false;
+    allocation->object->host_may_write = true;
     allocation->host_address = host_address ? host_address : info->address;
     // Pinned memory mostly serves copies, and fetching all of it for every launch would be slow.
     allocation->is_exposed = allocation->kind == MEMORY_MANAGED;

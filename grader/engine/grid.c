@@ -123,7 +123,7 @@ static void resume_block(Grid *grid, WaitingBlock *waiting)
     bool is_idle = machine->block.wait == WAIT_POLLING && machine_stored_bytes(machine) == stored;
     grid->idle_steps = is_idle ? grid->idle_steps + machine->block.steps - state.steps : 0;
     if (grid->idle_steps > machine->launch->budget.block_steps)
-        machine_stop(machine, LAUNCH_ENDLESS, machine->block.waits_at, machine->block.waiting_lane, NULL);
+        machine_stop_endless(machine, machine->block.waits_at, machine->block.waiting_lane);
     end_turn(grid, frame, state.steps);
     if (machine->counts.steps > machine->launch->budget.launch_steps &&
         (grid->polling.length || grid->at_barrier.length))

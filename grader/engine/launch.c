@@ -25,6 +25,30 @@ void machine_stop(Machine *machine, LaunchEnd end, const Place *place, int lane,
     ANNOUNCE(machine, stopped, &(Stop){end, place, lane, text, machine->counts.blocks});
 }
 
+// Whether much of the time went on volatile reads of memory that the host can write, and the kernel does not.
+static bool polls_host(const Machine *machine, const Usage *usage)
+{
+    for (guint index = 0; index < usage->routine->blocks->len; index++) {
+        if (usage->lanes[index] < machine->launch->budget.block_steps / 2) continue;
+        FOR_EACH_OP (op, ROUTINE_BLOCK(usage->routine, index)) {
+            const MemoryObject *object = op->kind == OP_LOAD ? usage->objects[op->access] : NULL;
+            if (object && object->host_may_write && object->written_by != machine->launch->index && op->instruction &&
+                op->instruction->flags & (PTX_VOLATILE | PTX_ORDERED))
+                return true;
+        }
+    }
+    return false;
+}
+
+// The host stands still while a kernel runs, which on a GPU it does not.
+void machine_stop_endless(Machine *machine, const Place *place, int lane)
+{
+    for (guint i = 0; i < machine->usages->len; i++)
+        if (polls_host(machine, machine->usages->pdata[i]))
+            machine_stop(machine, LAUNCH_UNSUPPORTED, place, lane, "a kernel that waits for the host");
+    machine_stop(machine, LAUNCH_ENDLESS, place, lane, NULL);
+}
+
 // An allocation has no name of its own on the device, so it goes by the first parameter that points into it.
 static void name_allocations(const Machine *machine)
 {

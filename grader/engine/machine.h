@@ -191,6 +191,7 @@ static inline void value_use_uniform(Value *value)
 // Memory that is aligned for vectors and lasts until the launch ends; zeroed if asked.
 void *machine_allocate(Machine *machine, size_t size, bool zeroed);
 void machine_stop(Machine *machine, LaunchEnd end, const Place *place, int lane, const char *text);
+void machine_stop_endless(Machine *machine, const Place *place, int lane);
 
 // grid.c
 void grid_run(Machine *machine, const Routine *kernel);

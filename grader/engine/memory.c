@@ -153,7 +153,7 @@ Memory *memory_clone(const Memory *memory)
         g_ptr_array_set_size(clone->windows[tier], memory->windows[tier]->len);
         for (guint window = 0; window < memory->windows[tier]->len; window++) {
             const MemoryObject *original = memory->windows[tier]->pdata[window];
-            if (original->freed) continue;
+            if (!original || original->freed) continue;
             MemoryObject *copy = add_object(clone, PTX_GLOBAL, original->info.address, original->info.size);
             if (!copy->bytes || !copy->states) continue;
             copy->info = original->info;

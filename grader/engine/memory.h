@@ -38,6 +38,7 @@ typedef struct {
     ObjectInfo info;
     bool freed;
     bool is_unfinished;       // a launch that a fault cut short might have written more to it
+    bool host_may_write;      // while a kernel runs
     bool on_heap;             // from malloc() in a kernel
     uint8_t *bytes;           // NULL once freed
     uint64_t capacity;        // of `bytes`: the size, but for a local array, which every thread has

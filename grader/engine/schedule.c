@@ -277,7 +277,7 @@ static void count_step(Machine *machine, const Frame *frame, const Place *place)
 {
     machine->block.steps += frame->range.end - frame->range.first;
     if (machine->block.steps > machine->launch->budget.block_steps)
-        machine_stop(machine, LAUNCH_ENDLESS, place, mask_first(&frame->mask), NULL);
+        machine_stop_endless(machine, place, mask_first(&frame->mask));
 }
 
 static bool should_yield(Frame *frame)

@@ -33,6 +33,8 @@ __global__ void groups()
     EXPECT(tile.shfl(rank, 2) == rank / 16 * 16 + 2);
     EXPECT(tile.shfl_down(rank, 1) == rank + (rank % 16 < 15));
     EXPECT(tile.ballot(rank % 16 < 2) == 3);
+    EXPECT(cg::binary_partition(tile, rank % 4 == 0).size() == (rank % 4 ? 12 : 4));
+    EXPECT(cg::labeled_partition(tile, rank % 2).thread_rank() == rank % 16 / 2);
     EXPECT(cg::reduce(tile, 0.5f, cg::plus<float>()) == 8);
     EXPECT(cg::reduce(tile, rank, cg::greater<int>()) == rank / 16 * 16 + 15);
     EXPECT(cg::inclusive_scan(tile, 2) == rank % 16 * 2 + 2 && cg::exclusive_scan(tile, 1) == rank % 16);

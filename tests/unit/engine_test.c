@@ -175,8 +175,21 @@ START_TEST(an_address_names_its_object_however_many_there_are)
 }
 END_TEST
 
+START_TEST(a_clone_with_a_freed_object_can_be_cloned)
+{
+    g_autoptr(Memory) memory = memory_new();
+    memory_release(memory, memory_allocate(memory, 16));
+    MemoryObject *kept = memory_allocate(memory, 16);
+    memory_fill(kept, 0, 7, 16);
+    g_autoptr(Memory) clone = memory_clone(memory);
+    g_autoptr(Memory) second = memory_clone(clone);
+    ck_assert_int_eq(memory_find(second, kept->info.address)->bytes[15], 7);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_clone_with_a_freed_object_can_be_cloned);
     tcase_add_loop_test(tests, kernels_compute_count_and_trace, 0, 2);
     tcase_add_test(tests, an_address_names_its_object_however_many_there_are);
 }

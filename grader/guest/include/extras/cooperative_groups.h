@@ -318,5 +318,14 @@ CUGRADE_DEVICE thread_group tiled_partition(const thread_group &parent, unsigned
     return thread_group(lanes);
 }
 
+template <class Label> CUGRADE_DEVICE coalesced_group labeled_partition(const cugrade_warp_group &group, Label label)
+{
+    return coalesced_group(__match_any_sync(group.cugrade_lanes, label));
+}
+CUGRADE_DEVICE coalesced_group binary_partition(const cugrade_warp_group &group, bool side)
+{
+    return labeled_partition(group, (int)side);
+}
+
 } // namespace cooperative_groups
 #endif
