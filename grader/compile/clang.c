@@ -22,7 +22,8 @@ static void add_common_options(GStrvBuilder *command, const Build *build)
     g_strv_builder_add_many(command, build->toolchain->path, "-O0", "-g", "-ffp-contract=off", "-isystem",
                             build->include, "-isystem", compat, "-isystem", extras, "-isystem", halves, NULL);
     // -Wno-everything also accepts what nvcc only warns of, such as `register` and narrowing.
-    g_strv_builder_add_many(command, "-Wno-everything", "-Wreturn-type", "-Wno-error=return-type", "-Warray-bounds",
+    g_strv_builder_add_many(command, "-Wno-everything", "-Wreturn-type", "-Wno-error=return-type", "-Wreturn-mismatch",
+                            "-Wno-error=return-mismatch", "-Warray-bounds", "-Werror=address-of-temporary",
                             "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fno-crash-diagnostics",
                             "-fdebug-compilation-dir=.", NULL);
 }

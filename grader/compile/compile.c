@@ -56,6 +56,8 @@ static bool build_program(Build *build, bool *certain, GError **error)
         return true;
     }
 
+    if (!check_void_returns(build, messages)) return true;
+
     g_auto(Log) link = {0};
     if (!build_finish(build, units, &link, error)) return false;
     if (!log_ok(&link) && !explain_link(build, &link, error)) return false;

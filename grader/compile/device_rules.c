@@ -3,7 +3,7 @@
 
 #include "ptx/module.h"
 
-enum { STATIC_SHARED_LIMIT = 48 * 1024, CONSTANT_LIMIT = 64 * 1024 };
+enum { STATIC_SHARED_LIMIT = 48 * 1024, CONSTANT_LIMIT = 64 * 1024, PARAMETER_LIMIT = 32764 };
 
 typedef struct {
     const PtxModule *module;
@@ -87,6 +87,18 @@ static bool check_kernel(const Build *build, const PtxModule *module, int index)
     return false;
 }
 
+static bool check_parameters(const Build *build, const PtxModule *module, const PtxFunction *kernel)
+{
+    uint64_t bytes = 0;
+    for (int i = 0; i < kernel->parameter_count; i++) bytes += module->symbols[kernel->parameters[i]].size;
+    if (bytes <= PARAMETER_LIMIT) return true;
+    finding_help(explain_add(build, FINDING_COMPILE_ERROR, SEVERITY_ERROR, kernel->at,
+                             "the parameters of `%s` take %" G_GUINT64_FORMAT " bytes, and a kernel may have %d",
+                             kernel->source_name, bytes, PARAMETER_LIMIT),
+                 "copy large data to memory from `cudaMalloc`, and pass a pointer to it");
+    return false;
+}
+
 static bool check_constants(const Build *build, const PtxModule *module)
 {
     uint64_t bytes = 0;
@@ -107,8 +119,12 @@ bool check_device_code(const Build *build)
     for (guint i = 0; i < build->program->modules->len; i++) {
         const PtxModule *module = build->program->modules->pdata[i];
         if (!check_constants(build, module)) return false;
-        for (int function = 0; function < module->function_count; function++)
-            if (module->functions[function].is_kernel && !check_kernel(build, module, function)) return false;
+        for (int index = 0; index < module->function_count; index++) {
+            const PtxFunction *function = &module->functions[index];
+            if (function->is_kernel &&
+                !(check_parameters(build, module, function) && check_kernel(build, module, index)))
+                return false;
+        }
     }
     return true;
 }

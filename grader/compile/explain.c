@@ -27,7 +27,12 @@ static const Rule RULES[] = {
      "only a function marked `__global__` can be launched with `<<<...>>>`"},
     {"must have (a )?void return type", "a kernel cannot return a value",
      "declare it `__global__ void`, and store its results through a pointer to device memory"},
+    {"^void function .* should not return a value|^return value type does not match the function type",
+     "this returns a value from a `void` function",
+     "remove the value; a kernel gives its results through a pointer to device memory"},
     {"__device__ function `cugrade_read_", BUILT_IN_ON_HOST, BUILT_IN_ON_HOST_HELP},
+    {"^no setter defined for property", "`threadIdx`, `blockIdx`, `blockDim` and `gridDim` cannot be changed",
+     "the launch sets them; copy the value into a variable of your own"},
     {"(?|no member named `(\\w+)` in `cugrade_|class `(?:uint3|dim3)` has no member `(\\w+)`)",
      "there is no member `%s` here", "the members of an index or a size are `x`, `y` and `z`, in lower case"},
     {"(?s)^(?=.*`cudaDeviceSynchronize)(?=.*__host__ function)", "a kernel cannot call `cudaDeviceSynchronize`",
@@ -216,7 +221,7 @@ static Location end_of_previous_token(const Build *build, Location at)
     return code_location(mask, code_skip_space_back(mask, line + at.column - 1), at.file);
 }
 
-static bool explain_by_rule(const Build *build, const Message *message)
+bool explain_by_rule(const Build *build, const Message *message)
 {
     g_autofree char *whole = message_with_notes(message);
     const Rule *rule = find_rule(RULES, G_N_ELEMENTS(RULES), whole);

@@ -10,6 +10,8 @@ Finding *explain_add(const Build *build, FindingId id, Severity severity, Locati
 bool explain_errors(const Build *build, const GPtrArray *units, const GPtrArray *messages);
 // Fails if the cause is none of the student's.
 bool explain_link(const Build *build, const Log *link, GError **error);
+// Returns whether the message is of a mistake that we have words for.
+bool explain_by_rule(const Build *build, const Message *message);
 void explain_entry(const Build *build);
 
 // names.c
@@ -41,6 +43,8 @@ bool check_pasted_characters(const Build *build);
 // Returns whether a brace without a partner comes before `error`, the first error, and so explains it.
 bool check_braces(const Build *build, Location error);
 void check_old_habits(const Build *build);
+// Returns false if a `void` function returns a value, of which clang only warns.
+bool check_void_returns(const Build *build, const GPtrArray *messages);
 void check_warnings(const Build *build, const GPtrArray *messages);
 
 // slips.c

@@ -78,7 +78,7 @@ static const NameGroup LACKING_NAMES[] = {
     {"this_multi_grid multi_grid_group this_cluster cluster_group __cluster_dims__ "
      "cudaLaunchCooperativeKernelMultiDevice",
      "cooperative groups beyond a grid"},
-    {"labeled_partition binary_partition memcpy_async *clusive_scan_update invoke_one* reduce_*_async match_all "
+    {"memcpy_async *clusive_scan_update invoke_one* reduce_*_async match_all "
      "match_any barrier_arrive barrier_wait block_tile_memory",
      "this part of cooperative groups"},
     {"__nv_bfloat16* __nv_fp8*", "bfloat16 and narrower floating-point types"},

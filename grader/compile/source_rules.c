@@ -271,6 +271,19 @@ static void check_constant_subscript(const Build *build, Location at)
                  "an array of n elements has the indices 0 to n - 1");
 }
 
+bool check_void_returns(const Build *build, const GPtrArray *messages)
+{
+    for (guint i = 0; i < messages->len; i++) {
+        const Message *message = messages->pdata[i];
+        if (!message->at.line || !message_matches("^void function .* should not return a value", message->text) ||
+            source_language(build->submission, message->at.file) == LANGUAGE_C)
+            continue;
+        explain_by_rule(build, message);
+        return false;
+    }
+    return true;
+}
+
 void check_warnings(const Build *build, const GPtrArray *messages)
 {
     Location latest = {0};
