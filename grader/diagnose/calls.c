@@ -112,13 +112,22 @@ Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call)
     return agrees_with_allocation ? definition : size;
 }
 
-void note_size_of_handle(const Subject *subject, Finding *finding, Excerpt size)
+bool is_size_of_handle(Excerpt size)
 {
     const Code *code = size.code;
     Span operand = syntax_strip_casts(code, (Span){size.span.first + 1, size.span.end});
-    if (!token_is(code, size.span.first, "sizeof") || operand.end != operand.first + 1) return;
-    int declared = syntax_declaration(code, code_token(code, operand.first)->text, operand.first);
-    if (token_is(code, declared - 1, "*") || span_find(code, syntax_statement(code, declared), "vector") >= 0)
+    if (!token_is(code, size.span.first, "sizeof") || operand.end != operand.first + 1) return false;
+    const char *name = code_token(code, operand.first)->text;
+    int declared = syntax_declaration(code, name, operand.first),
+        use = span_find(code, syntax_statement(code, operand.first), name);
+    if (declared < 0 || (token_is(code, use - 1, "&") && !token_is(code, use + 1, "["))) return false;
+    if (token_is(code, declared + 1, "[")) return token_is(code, code_token(code, declared)->parent, "(");
+    return token_is(code, declared - 1, "*") || span_find(code, syntax_statement(code, declared), "vector") >= 0;
+}
+
+void note_size_of_handle(const Subject *subject, Finding *finding, Excerpt size)
+{
+    if (is_size_of_handle(size))
         finding_note(finding, "`%s` is the size of the variable itself, not of the elements that it points to",
                      say_excerpt(subject, size));
 }

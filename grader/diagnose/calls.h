@@ -20,7 +20,8 @@ const RuntimeCall *last_download(const Subject *subject, int object);
 // The size of a copy or an allocation, at the place where a mistake in it would have been made.
 Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call);
 
-// Where a size that is too small is `sizeof` of a pointer or a vector, says what that measures.
+// Whether a size is `sizeof` of a pointer or a vector. The second adds a note on what that measures.
+bool is_size_of_handle(Excerpt size);
 void note_size_of_handle(const Subject *subject, Finding *finding, Excerpt size);
 
 // How far a pointer argument moves within its buffer, between the first two launches of a loop.

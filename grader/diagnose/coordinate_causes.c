@@ -100,7 +100,9 @@ static Finding *blame_step(const Survey *survey, const AccessSite *site, int sid
         where = excerpt_statement(subject, trace_node(survey->trace, part->atom.source)->at);
     Finding *finding = add_error(
         subject, FINDING_INDEX_FORMULA, where, "%s moves by %s from one %s to the next, but each covers %s, so %s",
-        coordinate->variable ? say_coordinate(survey, coordinate) : "this index",
+        coordinate->variable                  ? say_coordinate(survey, coordinate)
+        : side == ROW && site->index.is_split ? "the row in this index"
+                                              : "this index",
         part->scale.value == part->step ? say_factor(survey, &part->scale) : say_number(subject, part->step), unit,
         say_number(subject, covered), part->step < covered ? "they overlap" : "the cells between are skipped");
     add_label(finding, where, "a step of %s", say_number(subject, part->step));

@@ -110,9 +110,27 @@ bool retract_finding(const Subject *subject, Finding *finding)
     return true;
 }
 
+// The token that names the kernel in which a finding stands, or -1.
+static int kernel_around(const Subject *subject, Location at)
+{
+    const Code *code = subject_code(subject, at);
+    FunctionSyntax function;
+    if (!at.line || !syntax_function_around(code, code_token_at(code, at), &function)) return -1;
+    return span_find(code, syntax_statement(code, function.name), "__global__") >= 0 ? function.name : -1;
+}
+
+// A program's kernels seldom take their addresses from one another, so each has faults of its own.
+static bool are_independent(const Subject *subject, const Finding *a, const Finding *b)
+{
+    int first = kernel_around(subject, a->at), second = kernel_around(subject, b->at);
+    return !subject->diagnosis->attempt && first >= 0 && second >= 0 && (first != second || a->at.file != b->at.file);
+}
+
 void merge_findings(const Subject *subject, Finding *first, Finding *finding)
 {
-    if (first == finding || !retract_finding(subject, finding) || !finding->labels->len) return;
+    if (first == finding || are_independent(subject, first, finding) || !retract_finding(subject, finding) ||
+        !finding->labels->len)
+        return;
     const Label *label = &g_array_index(finding->labels, Label, 0);
     if (!location_same_line(first->at, finding->at))
         finding_label(first, label->at, label->length, "also, %s", finding->message);
@@ -120,7 +138,7 @@ void merge_findings(const Subject *subject, Finding *first, Finding *finding)
 
 void demote_to_symptom(const Subject *subject, Finding *symptom, Finding *cause)
 {
-    if (symptom == cause) return;
+    if (symptom == cause || are_independent(subject, symptom, cause)) return;
     retract_finding(subject, symptom);
     const CaseAttempt *shown_on = g_hash_table_lookup(subject->diagnosis->seen_on, symptom);
     if ((shown_on && shown_on->lab_case->hidden) || cause->notes->len >= MOST_NOTES) return;

@@ -40,6 +40,7 @@ Finding *add_finding(const Subject *subject, Finding *finding);
 void add_label(Finding *finding, Excerpt where, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // Takes a finding back. Returns false if it was a repeat, and so never counted.
 bool retract_finding(const Subject *subject, Finding *finding);
+// These two leave findings alone that stand in different kernels of a program.
 // Makes `finding`, which is the same mistake in another place, a label of `first`.
 void merge_findings(const Subject *subject, Finding *first, Finding *finding);
 // Makes `symptom` a note of `cause`, and takes it out of the findings.

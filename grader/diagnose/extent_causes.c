@@ -148,10 +148,44 @@ static bool is_only_rounded_up(const Survey *survey, const AccessSite *site, int
     int64_t reach = coordinate_reach(survey, site, coordinate);
     if (coordinate->offset != 0 || !coordinate->is_regular) return false;
     if (site->has_layout) return true;
+    if (coordinate->count == 1 && coarsest->atom.kind == ATOM_BLOCK) return false;
     return coarsest->atom.kind >= ATOM_QUOTIENT && coordinate->depends & (DEPENDS_ON_ANY_BLOCK | DEPENDS_ON_LOOP) &&
            reach > 0 &&
            reach - site->extent[side] <=
                (coordinate->count > 1 ? coarsest->step : (int64_t)dim3_volume(site->launch->block));
+}
+
+// `if (i < n) a[2 * i]` has a guard, although not on the index itself.
+static bool is_multiple_of_guarded(const AccessSite *site, const Coordinate *coordinate)
+{
+    const Part *own = coordinate_part(coordinate, ATOM_BLOCK);
+    for (guint i = 0; own && !site->has_layout && i < site->refused.guards->len; i++) {
+        const Guard *guard = &g_array_index(site->refused.guards, Guard, i);
+        const Part *tested = coordinate_part(&guard->subject, ATOM_BLOCK);
+        if (guard->holds && tested && tested->atom.identity == own->atom.identity && tested->step != own->step)
+            return true;
+    }
+    return false;
+}
+
+// A shared array that has a cell for each thread, and is smaller than the block. Either could be the one that is wrong.
+static Finding *check_small_tile(const Survey *survey, const AccessSite *site, int side)
+{
+    const Subject *subject = survey->subject;
+    const Coordinate *coordinate = &site->refused.at[side];
+    const Part *thread = coordinate->parts;
+    if (subject->tried || site->object->is_dynamic || coordinate->count != 1 || coordinate->offset ||
+        thread->atom.kind != ATOM_THREAD || thread->step != 1)
+        return NULL;
+    Finding *finding =
+        add_error(subject, FINDING_OUT_OF_BOUNDS, excerpt_site(survey, site), "a block has %s along %c, but %s",
+                  say_count(subject, part_extent(survey, site, thread), "thread"), "xyz"[thread->atom.which],
+                  say_extent(survey, site, side));
+    add_label(finding, excerpt_launch_size(subject, site->launch, LAUNCH_PART_BLOCK, -1), "the block is %s",
+              say_size(subject, site->launch->block));
+    label_origin(subject, finding, site->object, "declared here");
+    finding_help(finding, "size the array and the block from the same constant");
+    return finding;
 }
 
 static Finding *check_overshoot(const Survey *survey, const AccessSite *site, int side)
@@ -161,8 +195,11 @@ static Finding *check_overshoot(const Survey *survey, const AccessSite *site, in
     int64_t bound;
     const Guard *guard = index_guard(survey, &site->refused, coordinate, &bound);
     bool is_global = site->object->space == PTX_GLOBAL;
+    if (!guard && !is_global) return check_small_tile(survey, site, side);
     if (!guard)
-        return is_global && is_only_rounded_up(survey, site, side) ? blame_missing_guard(survey, site, side) : NULL;
+        return is_only_rounded_up(survey, site, side) && !is_multiple_of_guarded(site, coordinate)
+                   ? blame_missing_guard(survey, site, side)
+                   : NULL;
     if (coordinate->offset != 0 && site->has_layout && !FIND_ERROR(survey->subject, FINDING_OUT_OF_BOUNDS) &&
         bound - coordinate->offset <= site->extent[side])
         return blame_offset(survey, site, side);
@@ -178,6 +215,32 @@ static Finding *check_overshoot(const Survey *survey, const AccessSite *site, in
     // With no lab, a flat bound far past the end may as well mean too small an allocation.
     if (!site->has_layout && !site->index.is_split && bound != site->extent[side] + 1) return NULL;
     return blame_loose_guard(survey, site, side, guard, bound);
+}
+
+// With a guard on the whole index alone, the spare threads of a row stay in bounds and race with those of the next.
+static Finding *check_wrapping(const Survey *survey, const AccessSite *site)
+{
+    const Subject *subject = survey->subject;
+    const Coordinate *column = &site->index.at[COLUMN];
+    const Part *block = coordinate_part(column, ATOM_BLOCK);
+    const Evidence *race = evidence_find(subject->run->evidence, EVIDENCE_RACE);
+    int64_t spare = coordinate_reach(survey, site, column) - site->pitch, bound;
+    if (subject->tried || !race || race->object.id != site->object->id || !site->writes || !site->index.is_split ||
+        !block || spare <= 0 || spare >= block->step || index_guard(survey, &site->index, column, &bound) ||
+        !site->index.guards->len)
+        return NULL;
+    const Guard *guard = &g_array_index(site->index.guards, Guard, 0);
+    if (site->index.guards->len > 1 || !coordinate_part(&guard->subject, ATOM_BLOCK) ||
+        guard->subject.depends != (column->depends | site->index.at[ROW].depends))
+        return NULL;
+    Excerpt where = excerpt_guard(survey, guard);
+    Finding *finding = add_error(subject, FINDING_BOUNDS_GUARD, where,
+                                 "this guard lets %s reach %s, but %s, so those threads work on the next row",
+                                 say_coordinate(survey, column), say_number(subject, site->pitch + spare - 1),
+                                 say_extent(survey, site, COLUMN));
+    add_label(finding, where, "this tests only the whole index");
+    finding_help(finding, "test the row and the column, each against its own side of the array");
+    return finding;
 }
 
 // Too short
@@ -256,6 +319,10 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
         finding_note(finding, "along %c there are blocks to spare, so the grid's sizes look swapped",
                      "xyz"[other_block->atom.which]);
         finding_help(finding, "size each axis of the grid by what the kernel computes from that axis");
+    } else if (span_find(where.code, where.span, "ceil") >= 0 && needed - reach < (block ? block->step : 0)) {
+        finding_note(finding,
+                     "dividing integers rounds down before `ceil` sees the result, so the last block is missing");
+        finding_help(finding, "divide as floating-point numbers, or round up with integers alone");
     } else if (block && needed - reach < block->step && span_find(where.code, where.span, "/") >= 0) {
         finding_note(finding, "dividing integers rounds down, so the last, partial block is missing");
         finding_help(finding, "round the number of blocks up, and let a guard in the kernel stop the spare threads");
@@ -389,8 +456,8 @@ static Finding *check_extents(const Survey *survey, const AccessSite *site, bool
 {
     if (site->is_explained || !site->has_shape || (site->index.is_split && site->index.row_step != site->pitch))
         return NULL;
-    if (too_far ? !site->refused.node : site->object->space != PTX_GLOBAL || !survey_is_only_formula(survey, site))
-        return NULL;
+    if (too_far && !site->refused.node) return check_wrapping(survey, site);
+    if (!too_far && (site->object->space != PTX_GLOBAL || !survey_is_only_formula(survey, site))) return NULL;
     Finding *finding = NULL;
     for (int side = COLUMN; side >= (site->index.is_split ? ROW : COLUMN) && !finding; side--)
         finding = too_far ? check_overshoot(survey, site, side) : check_shortfall(survey, site, side);

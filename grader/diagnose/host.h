@@ -18,7 +18,7 @@ void explain_transfers(const Subject *subject);
 
 // program_transfers.c: the same in a whole program.
 void explain_launch_offsets(const Subject *subject);
-// For one that fails with no fault: results that stayed on the device.
+// For one with no fault: results that stayed on the device, if it fails or a size is plainly wrong.
 void explain_uncopied_results(const Subject *subject);
 // For one that succeeds, or fails for no known cause: bytes that were moved or computed in vain.
 void note_wasted_bytes(const Subject *subject);

@@ -22,6 +22,8 @@ const char *say_side(const Subject *subject, const Evidence *evidence, const Sit
 // undefined.c: values that come from memory or a variable that nothing has set.
 bool is_undefined_use(const Evidence *evidence);
 Finding *explain_undefined(const Subject *subject, const Evidence *evidence);
+// For a program that has other errors: an input that was never filled, which those cannot account for.
+void explain_unfilled_inputs(const Subject *subject);
 void warn_of_undefined_stores(const Subject *subject);
 
 // efficiency.c

@@ -184,12 +184,11 @@ static bool explain_empty_constant(const Subject *subject, const Trace *trace)
 
 static void explain_failure(const Subject *subject, const Trace *trace)
 {
-    if (!subject_failed(subject)) return;
     bool has_fault = false;
     FOR_EACH_EVIDENCE (evidence, subject->run)
         has_fault |= evidence_is_fault(evidence) && evidence->kind != EVIDENCE_CRASH;
     if (!has_fault && !FIND_ERROR(subject, FINDING_GRID_TOO_SMALL, FINDING_CRASH)) explain_uncopied_results(subject);
-    if (findings_have_error(subject->diagnosis->findings)) return;
+    if (!subject_failed(subject) || findings_have_error(subject->diagnosis->findings)) return;
     if (explain_unwritten_results(subject, trace) || (trace && explain_empty_constant(subject, trace))) return;
     const Evidence *crash = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt line = excerpt_statement(subject, crash ? crash->site.at : (Location){0});
@@ -203,6 +202,43 @@ static void explain_failure(const Subject *subject, const Trace *trace)
         explain_early_exit(subject);
 }
 
+// Whether a call at a token is made where its function has no way out left but its end.
+static bool leads_to_end(const Code *code, const FunctionSyntax *function, int token)
+{
+    while (syntax_enclosing_loop(code, token) >= 0) token = syntax_enclosing_loop(code, token);
+    for (int i = token; i < code_token(code, function->body)->partner; i++) {
+        bool may_be_macro =
+            token_is_identifier(code, i) && token_is(code, i + 1, "(") && g_ascii_isupper(code_token(code, i)->text[0]);
+        if (token_is_any(code, i, "return exit abort throw goto") || may_be_macro) return false;
+    }
+    return true;
+}
+
+// The compiler warns that a host function can reach its end. A runtime call on the way there shows that it did.
+static void confirm_missing_return(const Subject *subject, GPtrArray *warnings, guint index)
+{
+    Finding *finding = warnings->pdata[index];
+    const Code *code = subject_code(subject, finding->at);
+    FunctionSyntax function;
+    if (finding->id != FINDING_MISSING_RETURN ||
+        !syntax_function_around(code, code_token_at(code, finding->at) - 1, &function))
+        return;
+    FOR_EACH_CALL (call, subject->run) {
+        for (int frame = 0; frame + 1 < CALL_STACK_DEPTH && call->stack[frame + 1].line; frame++) {
+            int token = call->stack[frame].file == code->file ? code_token_at(code, call->stack[frame]) : -1;
+            if (!span_holds((Span){function.body, token_skip(code, function.body)}, token) ||
+                !leads_to_end(code, &function, token))
+                continue;
+            Excerpt use = excerpt_call(subject, call, frame + 1);
+            if (syntax_statement(use.code, use.span.first).first == use.span.first) continue;
+            finding->severity = SEVERITY_ERROR;
+            add_label(finding, use, "it does so when it is called here, and the value is used");
+            add_finding(subject, g_ptr_array_steal_index(warnings, index));
+            return;
+        }
+    }
+}
+
 bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run, Result *result, GError **error)
 {
     g_autoptr(Diagnosis) diagnosis = diagnosis_new(result, NULL);
@@ -211,6 +247,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
         diagnosis_finish(diagnosis, result);
         return true;
     }
+    for (guint i = result->findings->len; i-- > 0;) confirm_missing_return(subject, result->findings, i);
     explain_launches(subject);
     explain_launch_offsets(subject);
     explain_memory_calls(subject);
@@ -222,6 +259,7 @@ bool diagnose_program(Runner *runner, const RunOptions *options, const Run *run,
         if (!(trace = investigate(subject, runner, options, error))) return false;
     }
     explain_symptoms(subject);
+    explain_unfilled_inputs(subject);
     note_aliased_arguments(subject);
     explain_failure(subject, trace);
 

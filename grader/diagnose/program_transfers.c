@@ -88,7 +88,9 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
 void explain_uncopied_results(const Subject *subject)
 {
     const Evidence *uncopied = evidence_find(subject->run->evidence, EVIDENCE_UNCOPIED_RESULT);
-    if (uncopied) explain_uncopied(subject, uncopied);
+    const RuntimeCall *download = uncopied ? last_download(subject, uncopied->object.id) : NULL;
+    bool is_certain = download && is_size_of_handle(excerpt_blamed_size(subject, download));
+    if (uncopied && (is_certain || subject_failed(subject))) explain_uncopied(subject, uncopied);
 }
 
 void note_wasted_bytes(const Subject *subject)

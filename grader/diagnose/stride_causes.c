@@ -212,8 +212,9 @@ static Finding *check_swapped(const Survey *survey, const AccessSite *site)
     const Coordinate *at = site->index.at;
     int64_t rows = coordinate_reach(survey, site, &at[ROW]),
             cols = coordinate_reach(survey, site, &at[COLUMN]) - at[COLUMN].offset, bound;
-    if (!site->refused.node || has_declared_rows(survey, site) || rows != site->index.row_step || cols <= 0 ||
-        cols >= rows || index_guard(survey, &site->index, &at[ROW], &bound) ||
+    if (!site->refused.node || site->refused.at[ROW].value < cols || has_declared_rows(survey, site) ||
+        rows != site->index.row_step || cols <= 0 || cols >= rows ||
+        index_guard(survey, &site->index, &at[ROW], &bound) ||
         (site->has_layout && (at[ROW].depends | at[COLUMN].depends) & DEPENDS_ON_ANY_BLOCK))
         return NULL;
     Excerpt where = excerpt_index(survey, site);
@@ -266,7 +267,9 @@ static Finding *check_exchanged(const Survey *survey, const AccessSite *site, in
 static Finding *check_stride(const Survey *survey, const AccessSite *site)
 {
     const Index *index = &site->index;
-    if (!site->has_shape || has_declared_rows(survey, site)) return NULL;
+    // With no lab and no column, as in `a[3 * i]`, nothing says that there are rows at all.
+    if (!site->has_shape || has_declared_rows(survey, site) || (!site->has_layout && !index->at[COLUMN].count))
+        return NULL;
     int64_t rows = coordinate_bound(survey, site, ROW), cols = coordinate_bound(survey, site, COLUMN), bound;
     if (index->row_step == site->pitch) return check_exchanged(survey, site, rows, cols);
     const Guard *guard = index_guard(survey, index, &index->at[COLUMN], &bound);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_SITES = 256, MAX_GUARDS = 48, MAX_PREDICATE_DEPTH = 12 };
+enum { MAX_SITES = 256, MAX_GUARDS = 48, MAX_PREDICATE_DEPTH = 12, MAX_CHANNELS = 4 };
 
 // Coordinates
 
@@ -215,6 +215,18 @@ static int stride_score(const Survey *survey, const AccessSite *site, const Form
     return !is_block_size && !(scales_block && unscaled & 7 * DEPENDS_ON_THREAD) ? 2 : 0;
 }
 
+// The 3 of `(y * width + x) * 3 + channel`: a small constant by which every multiple of a factor is multiplied next.
+static int64_t count_channels(const Survey *survey, const Formula *formula, const Atom *factor, const Atom *next)
+{
+    if (next->kind != ATOM_CONSTANT || next->value < 2 || next->value > MAX_CHANNELS) return 1;
+    for (const Term *term = formula->terms; term < formula->terms + formula->count; term++)
+        for (int i = 0; i < term->scale_count; i++)
+            if (is_same_factor(survey, &term->scales[i], factor) &&
+                (i + 1 == term->scale_count || term->scales[i + 1].value != next->value))
+                return 1;
+    return next->value;
+}
+
 // Sets the index's stride, and returns it in bytes; 0 if the index has none.
 static int64_t choose_stride(const Survey *survey, const AccessSite *site, const Formula *formula, Index *index)
 {
@@ -233,6 +245,7 @@ static int64_t choose_stride(const Survey *survey, const AccessSite *site, const
             best = score + is_outermost;
             index->stride = *factor;
             bytes = factor->value * (ends_in_size ? site->element_size : 1);
+            if (!is_outermost && !site->has_layout) bytes *= count_channels(survey, formula, factor, factor + 1);
         }
     }
     return bytes % site->element_size == 0 ? bytes : 0;

@@ -79,7 +79,9 @@ static int find_conditional_store(const Code *code, const char *name, int read)
         if (!token_is(code, i, name) || !token_is(code, syntax_operand(code, i).end, "=")) continue;
         int control = syntax_enclosing_control(code, i);
         bool has_else = token_is(code, syntax_statement_end(code, token_skip(code, control + 1)), "else");
-        return token_is(code, control, "if") && !has_else ? i : -1;
+        // One thread that stores for its warp or its block is not leaving a cell of its own unset.
+        bool picks_one = span_find(code, syntax_condition(code, control), "==") >= 0;
+        return token_is(code, control, "if") && !has_else && !picks_one ? i : -1;
     }
     return -1;
 }
@@ -235,6 +237,24 @@ Finding *explain_undefined(const Subject *subject, const Evidence *evidence)
                      ? say(subject, "decides a branch on line %d", evidence->site.at.line)
                      : say(subject, "is printed on line %d", evidence->site.at.line));
     return finding;
+}
+
+void explain_unfilled_inputs(const Subject *subject)
+{
+    const Finding *first = find_spoiler(subject);
+    if (!first || !subject_failed(subject) || first->id < FINDING_GRID_TOO_SMALL || first->id > FINDING_GLOBAL_RACE ||
+        first->id == FINDING_OUT_OF_BOUNDS)
+        return;
+    FOR_EACH_EVIDENCE (evidence, subject->run) {
+        const UndefinedOrigin *origin = &evidence->origin;
+        if (evidence->kind != EVIDENCE_UNDEFINED_RESULT || origin->launch != 0 || !origin->object.is_allocation)
+            continue;
+        Finding *finding = explain_undefined(subject, evidence);
+        // A guard that is missing lets threads read cells that were never meant to be filled.
+        bool is_padding = first->id == FINDING_BOUNDS_GUARD && 2 * (uint64_t)origin->offset > origin->object.size;
+        if (is_padding) retract_finding(subject, finding);
+        return;
+    }
 }
 
 void warn_of_undefined_stores(const Subject *subject)

@@ -19,6 +19,13 @@ typedef struct {
 #include "repair/slips.def"
 #undef SLIP
 
+// How seldom code is meant as it is written. It settles which of two cures is the likelier.
+typedef enum {
+    ORDINARY,
+    UNUSUAL,  // such as the one index of a kernel that has x for its row
+    POINTLESS // such as a loop over rows and columns that only copies
+} Oddity;
+
 enum { EDIT_MAX_CHANGES = 6 };
 
 typedef struct {
@@ -31,7 +38,7 @@ typedef struct {
     float weight;        // how likely it is, before it has been tried
     float prior;         // the same, wherever the findings point
     int token;           // where its suspicion is read
-    bool is_favoured;    // it undoes what is seldom meant, such as the one index of a kernel that has x for its row
+    Oddity oddity;       // of what it undoes
     bool is_evident;     // the text itself looks wrong here, whatever the run showed
 } Edit;
 

@@ -289,6 +289,39 @@ static void propose_unsigned_test(Proposals *proposals, int comparison)
     proposal_add(proposals, &edit);
 }
 
+// `if (i = n)`
+static void propose_comparison(Proposals *proposals, int keyword)
+{
+    const Code *code = proposals->code;
+    Span condition = syntax_condition(code, keyword);
+    int equals = operand_from(code, condition.first).end;
+    if (span_is_empty(condition) || !token_is(code, equals, "=")) return;
+    Edit edit = evident_edit(proposals, &SLIP_ASSIGNS, FINDING_ANY, condition, "this condition");
+    edit_rewrite(proposals, &edit, token_span(equals), "==");
+    proposal_add(proposals, &edit);
+}
+
+// `(i - 1) % n` and `i + 1 % n` do not wrap round.
+static void propose_wrapping(Proposals *proposals, int remainder)
+{
+    const Code *code = proposals->code;
+    Span left = operand_before(code, remainder), length = operand_from(code, remainder + 1);
+    if (span_is_empty(left) || span_is_empty(length) || !proposals->listing->on_device[remainder]) return;
+    Span term = operand_before(code, left.first - 1), whole = {left.first, length.end};
+    bool is_bare = token_is(code, left.first, "1") && token_is(code, left.first - 1, "+") && !span_is_empty(term);
+    bool goes_back =
+        token_is(code, left.first, "(") && span_find(code, left, "-") >= 0 && span_find(code, left, "+") < 0;
+    if (!is_bare && !goes_back) return;
+    Edit edit = evident_edit(proposals, is_bare ? &SLIP_BINDS_FIRST : &SLIP_NEGATIVE_REMAINDER, FINDING_INDEX_FORMULA,
+                             whole, proposal_text(proposals, "`%s`", proposal_quote(proposals, whole)));
+    if (is_bare)
+        enclose(proposals, &edit, (Span){term.first, left.end});
+    else
+        edit_insert_before(proposals, &edit, left.end - 1,
+                           proposal_text(proposals, " + %s", proposal_quote(proposals, length)));
+    proposal_add(proposals, &edit);
+}
+
 void propose_evident(Proposals *proposals)
 {
     const Code *code = proposals->code;
@@ -298,6 +331,8 @@ void propose_evident(Proposals *proposals)
         if (token_is_any(code, token, ">= <")) propose_unsigned_test(proposals, token);
         if (token_is_any(code, token, "if for") && token_is(code, token + 1, "(")) propose_body(proposals, token);
         if (token_is(code, token, "<<<")) propose_launch_order(proposals, token);
+        if (token_is(code, token, "if")) propose_comparison(proposals, token);
+        if (token_is(code, token, "%")) propose_wrapping(proposals, token);
         if (token_is(code, token, "/")) propose_fraction(proposals, token);
         propose_for_call(proposals, token);
     }

@@ -43,7 +43,7 @@ static void propose_operators(Proposals *proposals, int token)
         {"+", "-", &SLIP_WRONG_OPERATOR, 0.05f},   {"/", "%", &SLIP_WRONG_OPERATOR, 0.2f},
         {"%", "/", &SLIP_WRONG_OPERATOR, 0.2f},    {"=", "+=", &SLIP_WRONG_OPERATOR, 0.7f},
         {"+=", "=", &SLIP_WRONG_OPERATOR, 0.4f},   {"-=", "+=", &SLIP_WRONG_OPERATOR, 0.4f},
-        {"*=", "+=", &SLIP_WRONG_OPERATOR, 0.4f},
+        {"*=", "+=", &SLIP_WRONG_OPERATOR, 0.4f},  {"&", "%", &SLIP_WRONG_OPERATOR, 0.3f},
     };
     const Code *code = proposals->code;
     Span left = operand_before(code, token), right = operand_from(code, token + 1);
@@ -68,9 +68,9 @@ static void propose_operators(Proposals *proposals, int token)
              token_is(code, right.first, "(") || strchr(code_token(code, right.first)->text, '.')))
             continue;
         // A loop that starts at -r is usually meant to end at r.
-        bool is_centred =
-            in_loop_head && g_str_equal(swaps[i].to, "<=") && first && token_is(code, first->value.first, "-");
-        proposal_replace(proposals, swaps[i].slip, token_span(token), swaps[i].to, is_centred ? 1.5f : swaps[i].prior);
+        bool is_centred = in_loop_head && first && token_is(code, first->value.first, "-");
+        float prior = !is_centred ? swaps[i].prior : g_str_equal(swaps[i].to, "<=") ? 1.5f : 0.1f;
+        proposal_replace(proposals, swaps[i].slip, token_span(token), swaps[i].to, prior);
     }
 }
 
@@ -102,6 +102,24 @@ static void propose_numbers(Proposals *proposals, int token)
         proposal_replace(proposals, &SLIP_WRONG_SIZE, token_span(token), sizes->pdata[i], 0.2f);
 }
 
+// For a sum or an array: `int` where the data has fractions, and a byte or a short anywhere.
+static void propose_wider_type(Proposals *proposals, const Name *name)
+{
+    const Code *code = proposals->code;
+    bool starts_at_zero = name->value.end == name->value.first + 1 && *code_token(code, name->value.first)->text == '0';
+    bool has_fractions = proposal_is_written(proposals, "float") || proposal_is_written(proposals, "double");
+    const char *wider = token_is(code, name->token - 1, "int") && has_fractions && (name->rank || starts_at_zero)
+                            ? "float"
+                        : token_is_any(code, name->token - 1, "char short uint8_t") && starts_at_zero ? "int"
+                                                                                                      : NULL;
+    if (!wider) return;
+    Edit edit = edit_new(proposals, &SLIP_WRONG_TYPE, (Span){name->token - 1, name->token + 1}, 0.8f);
+    edit.id = FINDING_WRONG_RESULT;
+    edit.oddity = UNUSUAL;
+    edit_rewrite(proposals, &edit, token_span(name->token - 1), wider);
+    proposal_add(proposals, &edit);
+}
+
 static void propose_for_declaration(Proposals *proposals, const Name *name)
 {
     const Code *code = proposals->code;
@@ -109,21 +127,13 @@ static void propose_for_declaration(Proposals *proposals, const Name *name)
     if (name->is_loop_counter && proposals->listing->on_device[name->token]) propose_scaled_counter(proposals, name);
     Span head = syntax_statement(code, name->token);
     if (name->is_loop_counter && (span_find(code, head, ">>=") >= 0 || span_find(code, head, "/=") >= 0) &&
-        !span_is_empty(name->value) && operand_from(code, name->value.first).end == name->value.end)
+        token_is_identifier(code, name->value.first) && operand_from(code, name->value.first).end == name->value.end)
         proposal_replace(proposals, &SLIP_WRONG_BOUND, name->value,
                          proposal_text(proposals, "%s / 2", proposal_quote(proposals, name->value)), 2);
     if (name->kind == NAME_INTEGER && token_is(code, name->token + 1, "=") && name->role != ROLE_SIZE &&
         !token_is(code, name->value.first, "0"))
         propose_for_index(proposals, name->value);
-    bool starts_at_zero = name->value.end == name->value.first + 1 && *code_token(code, name->value.first)->text == '0';
-    if (proposals->listing->on_device[name->token] && !name->is_loop_counter &&
-        token_is(code, name->token - 1, "int") && (name->rank || starts_at_zero) &&
-        (proposal_is_written(proposals, "float") || proposal_is_written(proposals, "double"))) {
-        Edit edit = edit_new(proposals, &SLIP_WRONG_TYPE, (Span){name->token - 1, name->token + 1}, 0.8f);
-        edit.id = FINDING_WRONG_RESULT;
-        edit_rewrite(proposals, &edit, token_span(name->token - 1), "float");
-        proposal_add(proposals, &edit);
-    }
+    if (proposals->listing->on_device[name->token] && !name->is_loop_counter) propose_wider_type(proposals, name);
 }
 
 void propose_formulas(Proposals *proposals)
@@ -139,6 +149,9 @@ void propose_formulas(Proposals *proposals)
         if (token_is_any(code, token, "+ - * /")) propose_dropped_term(proposals, token);
         const Name *assigned = token_is(code, token, "=") ? listing_name_at(proposals->listing, token - 1) : NULL;
         if (assigned && assigned->kind == NAME_INTEGER) propose_block_offset(proposals, value_around(code, token + 1));
+        if (token_is(code, token, "-")) propose_last_place(proposals, token);
+        if (token_is_any(code, token, "x y") && token_is(code, token - 1, ".") && token_is(code, token - 2, "]"))
+            proposal_replace(proposals, &SLIP_WRONG_VARIABLE, token_span(token), other_axis(code, token), 0.4f);
         if (token_is(code, token, "++")) propose_longer_step(proposals, token);
         propose_for_name(proposals, token);
         propose_swapped_names(proposals, token);

@@ -21,6 +21,7 @@ void propose_for_index(Proposals *proposals, Span index);
 void propose_transposed(Proposals *proposals, int plus);
 void propose_for_bracket(Proposals *proposals, int open);
 void propose_dropped_term(Proposals *proposals, int token);
+void propose_last_place(Proposals *proposals, int minus);
 void propose_longer_step(Proposals *proposals, int token);
 void propose_for_pointer(Proposals *proposals, int token);
 void propose_scaled_counter(Proposals *proposals, const Name *counter);

@@ -81,7 +81,7 @@ static Edit guard_edit(Proposals *proposals, const Slip *slip, Span about, float
 }
 
 // As early in the kernel as the condition's variables exist.
-static void propose_return(Proposals *proposals, Span access, const char *limit)
+static void propose_return(Proposals *proposals, Span access, const char *limit, float prior)
 {
     const Code *code = proposals->code;
     FunctionSyntax function;
@@ -94,7 +94,7 @@ static void propose_return(Proposals *proposals, Span access, const char *limit)
         g_autoptr(GString) outside = g_string_new(limit);
         g_string_replace(outside, " < ", " >= ", 0);
         g_string_replace(outside, " && ", " || ", 0);
-        Edit edit = guard_edit(proposals, &SLIP_NO_GUARD, access, 0.9f);
+        Edit edit = guard_edit(proposals, &SLIP_NO_GUARD, access, prior);
         edit_insert_statement(proposals, &edit, at, proposal_text(proposals, "if (%s) return;", outside->str));
         proposal_add(proposals, &edit);
         return;
@@ -144,7 +144,7 @@ static void propose_for_access(Proposals *proposals, int open)
                          proposal_text(proposals, is_whole_value ? "(%s) ? %s : 0" : "(%s ? %s : 0)", limit,
                                        proposal_quote(proposals, access)));
         proposal_add(proposals, &edit);
-        propose_return(proposals, access, limit);
+        propose_return(proposals, access, limit, span_is_empty(condition) ? 0.9f : 0.3f);
     }
 }
 
@@ -270,8 +270,11 @@ static void propose_initial_value(Proposals *proposals, const Name *name)
                                 proposal_quote(proposals, syntax_argument(code, name->token + 1, 0)), name->text)
                 : proposal_text(proposals, "if (threadIdx.x == 0) %s = 0;", name->text);
         const char *indent = proposal_indent(proposals, name->token);
-        propose_unset(proposals, declarator, syntax_statement(code, name->token).end,
-                      proposal_text(proposals, "\n%s%s\n%s__syncthreads();", indent, clearing, indent), 0.6f);
+        int end = syntax_statement(code, name->token).end;
+        const char *barrier =
+            token_is(code, end + 1, "__syncthreads") ? "" : proposal_text(proposals, "\n%s__syncthreads();", indent);
+        propose_unset(proposals, declarator, end, proposal_text(proposals, "\n%s%s%s", indent, clearing, barrier),
+                      0.6f);
     }
 }
 

@@ -20,6 +20,11 @@ static void propose_rounding_up(Proposals *proposals, int slash)
     Span divisor = operand_from(code, slash + 1), dividend = operand_before(code, slash);
     dividend.first = product_around(code, dividend).first;
     if (span_is_empty(divisor) || span_is_empty(dividend) || token_is(code, divisor.first, "sizeof")) return;
+    // In a kernel, only a count of tiles is rounded up: a size, divided by more than 2.
+    const Name *size = listing_name_at(proposals->listing, dividend.end - 1);
+    if (proposals->listing->on_device[slash] &&
+        (!size || size->role != ROLE_SIZE || token_is(code, divisor.first, "2")))
+        return;
     const char *by = proposal_quote(proposals, divisor), *amount = proposal_quote(proposals, dividend);
     Span inner = syntax_strip_casts(code, dividend);
     bool rounds = span_find(code, inner, "-") >= 0 || token_is(code, divisor.end, "+") ||
@@ -181,10 +186,20 @@ static void propose_for_size_of_name(Proposals *proposals, int token)
         proposal_replace(proposals, &SLIP_SHORT_SIZE, (Span){token, token + 4}, sizes->pdata[i], 0.6f);
 }
 
+// A size may be that of another type than the arrays hold: most likely, if none holds the type that it names.
+static void propose_element_type(Proposals *proposals, int type)
+{
+    float prior = 1.5f;
+    FOR_EACH_NAME(array, proposals->listing)
+    if (array->kind == NAME_POINTER && token_is(proposals->code, type, array->type)) prior = 0.3f;
+    FOR_EACH_NAME(array, proposals->listing)
+    if (array->kind == NAME_POINTER && array->scope.end > type && !token_is(proposals->code, type, array->type))
+        proposal_replace(proposals, &SLIP_WRONG_ELEMENT, token_span(type), array->type, prior);
+}
+
 static void propose_at(Proposals *proposals, int token)
 {
     const Code *code = proposals->code;
-    if (token_is(code, token, "/")) propose_rounding_up(proposals, token);
     if (is_runtime_call(code, token, "cudaMemcpy")) propose_for_copy(proposals, token);
     if (is_runtime_call(code, token, "cudaMemset")) propose_for_memset(proposals, token);
     if (token_is(code, token, "+=") && listing_is_host_arithmetic(proposals->listing, token))
@@ -198,18 +213,17 @@ static void propose_at(Proposals *proposals, int token)
     if (token_is(code, token, "sizeof") && token_is(code, token + 1, "(") &&
         listing_name_at(proposals->listing, token + 2) && token_is(code, token + 3, ")"))
         propose_for_size_of_name(proposals, token);
-    if (token_is(code, token, "sizeof") && token_is_any(code, token + 2, "char short int float"))
-        proposal_replace(
-            proposals, &SLIP_SHORT_SIZE, token_span(token + 2),
-            token_is_any(code, token + 2, "int float") ? "double" : "float",
-            proposal_is_written(proposals, "double*") || proposal_is_written(proposals, "longlong*") ? 0.8f : 0.1f);
+    else if (token_is(code, token, "sizeof") && token_is(code, token + 1, "(") && token_is(code, token + 3, ")"))
+        propose_element_type(proposals, token + 2);
 }
 
 void propose_host_changes(Proposals *proposals)
 {
     const Code *code = proposals->code;
-    for (int token = 0; token < code->count; token++)
-        if (!proposals->listing->on_device[token] && proposal_is_suspect(proposals, token))
-            propose_at(proposals, token);
+    for (int token = 0; token < code->count; token++) {
+        if (!proposal_is_suspect(proposals, token)) continue;
+        if (token_is(code, token, "/")) propose_rounding_up(proposals, token);
+        if (!proposals->listing->on_device[token]) propose_at(proposals, token);
+    }
     FOR_EACH_NAME(name, proposals->listing) propose_for_declaration(proposals, name);
 }

@@ -108,9 +108,13 @@ static void propose_for_launch(Proposals *proposals, int open)
     bool overruns = proposal_has_error(proposals, FINDING_OUT_OF_BOUNDS);
     propose_shared_size(proposals, open);
     propose_block_count(proposals, open);
-    propose_swapped_arguments(proposals, &SLIP_GRID_FOR_BLOCK, FINDING_ANY, open, 0.5f);
+    // A grid that is worked out by a division stands where it was meant to.
+    Span grid = syntax_argument(code, open, LAUNCH_PART_GRID);
+    const Name *named = listing_name_at(proposals->listing, grid.first);
+    if (span_find(code, named && grid.end == grid.first + 1 ? named->value : grid, "/") < 0)
+        propose_swapped_arguments(proposals, &SLIP_GRID_FOR_BLOCK, FINDING_ANY, open, 0.5f);
     propose_larger_size(proposals, syntax_argument(code, open, LAUNCH_PART_SHARED), FINDING_ANY, overruns ? 2 : 0.2f);
-    propose_two_directions(proposals, syntax_argument(code, open, LAUNCH_PART_GRID));
+    propose_two_directions(proposals, grid);
     propose_two_directions(proposals, syntax_argument(code, open, LAUNCH_PART_BLOCK));
     if (!proposal_has_error(proposals, FINDING_LAUNCH_INVALID)) return;
     propose_smaller_block(proposals, syntax_argument(code, open, LAUNCH_PART_BLOCK));

@@ -1,5 +1,5 @@
 // Which finding a mistake calls for, judged by where it stands.
-#include "repair/propose.h"
+#include "repair/formulas.h"
 
 static bool is_in_condition(const Code *code, int token)
 {
@@ -22,6 +22,13 @@ static const Name *assigned_name(const Listing *listing, int token)
     return declared ?: listing_name_at(listing, syntax_statement(listing->code, token).first);
 }
 
+static bool compares_data(const Listing *listing, int token)
+{
+    Span side = value_around(listing->code, token - token_is_any(listing->code, token, "< <= > >= == !="));
+    const Name *name = listing_name_at(listing, side.first);
+    return name && (name->kind == NAME_REAL || name->kind == NAME_POINTER);
+}
+
 static FindingId device_mistake(const Listing *listing, int token)
 {
     const Code *code = listing->code;
@@ -32,7 +39,8 @@ static FindingId device_mistake(const Listing *listing, int token)
             return listing_is_builtin(listing, token) || listing_is_builtin(listing, token - 2) ? FINDING_INDEX_FORMULA
                                                                                                 : FINDING_ANY;
     }
-    if (is_in_condition(code, token)) return FINDING_BOUNDS_GUARD;
+    if (is_in_condition(code, token))
+        return compares_data(listing, token) ? FINDING_WRONG_RESULT : FINDING_BOUNDS_GUARD;
     const Name *assigned = assigned_name(listing, token), *own = listing_name_at(listing, token);
     // An integer that is worked out from an array's elements is data.
     bool is_data = span_find(code, syntax_statement(code, token), "[") >= 0;

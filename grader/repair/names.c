@@ -60,8 +60,9 @@ bool listing_is_host_arithmetic(const Listing *listing, int token)
     if (listing->on_device[token]) return false;
     Span statement = syntax_statement(code, token);
     if (token_is(code, statement.first, "for")) {
-        statement = syntax_statement(code, statement.end + token_is(code, statement.end, "{"));
-        if (!has_any(code, statement, "+=") || has_any(code, statement, "== != < > fabs fabsf abs")) return false;
+        Span body = {statement.end, syntax_statement_end(code, statement.first)};
+        statement = syntax_statement(code, body.first + token_is(code, body.first, "{"));
+        if (!has_any(code, statement, "+=") || has_any(code, body, "if == != < > fabs fabsf abs")) return false;
     }
     bool reads = false;
     for (int i = statement.first; i < statement.end; i++) {

@@ -10,14 +10,15 @@
 #include "repair/reconcile.h"
 #include "repair/trial.h"
 
-enum { ALTERNATIVE_LIMIT = 3, RIVAL_TRIALS = 24, SHORT_SEARCH_TRIALS = 60, STEPPING_STONE_LIMIT = 2 };
+enum { ALTERNATIVE_LIMIT = 3, BRIEF_TRIALS = 24, HOST_TRIALS = 60, STEPPING_STONE_LIMIT = 2 };
 
 // Beside the likeliest cure, how likely another must be to be shown, and to put the first one's meaning in doubt.
-static const float ALTERNATIVE_SHARE = 0.3f, RIVAL_SHARE = 0.7f, LIKELY_PRIOR = 0.2f;
+static const float ALTERNATIVE_SHARE = 0.3f, RIVAL_SHARE = 0.7f;
+static const float LIKELY_PRIOR = 0.3f, PLAUSIBLE_PRIOR = 0.15f;
 
-// Plans that do equally well, the likeliest first.
+// Edits that do equally well, the likeliest first.
 typedef struct {
-    Plan plans[ALTERNATIVE_LIMIT];
+    const Edit *edits[ALTERNATIVE_LIMIT];
     int count;
     double progress;
 } Cures;
@@ -30,12 +31,13 @@ struct Repair {
     int jobs;
     Result *result;
     const Repair *outer; // the repair whose edit, `stone`, made this program; or NULL
-    const Plan *stone;
+    const Edit *stone;
 
     GPtrArray *errors;
     Proposals *proposals;
     Baseline baseline;
     Cures cures, rivals, *sought;
+    Plan pair; // it may be a roundabout cure for one mistake, so it is a last resort and overrules no finding
     bool has_enough;
     int stones_tried;
     char *fixed; // the original file with two mistakes put right
@@ -85,14 +87,18 @@ static bool edits_device_work(const Edit *edit, const Proposals *proposals)
     return listing_is_device_offset(proposals->listing, edit->token);
 }
 
-// No edit may switch the comparison off, or make it compare an array with itself.
+// No edit may switch the comparison off, or make it compare an array with itself. Nor may it be far-fetched, or take a
+// term away: that would copy the kernel's mistake to the host.
 static bool edits_host_arithmetic(const Edit *edit, const Proposals *proposals)
 {
     const Code *code = proposals->code;
-    return listing_is_host_arithmetic(proposals->listing, edit->token) && edit->slip != &SLIP_WRONG_VARIABLE &&
-           !token_is_any(code, edit->token, "== != < > <= >= && ||") &&
-           (!token_is(code, syntax_statement(code, edit->token).first, "if") ||
-            (edit->id == FINDING_INDEX_FORMULA && edit->slip != &SLIP_WRONG_INDEX));
+    if (!listing_is_host_arithmetic(proposals->listing, edit->token) || edit->prior < PLAUSIBLE_PRIOR ||
+        edit->slip == &SLIP_WRONG_VARIABLE || edit->slip == &SLIP_EXTRA_TERM)
+        return false;
+    int keyword = syntax_statement(code, edit->token).first;
+    if (token_is(code, keyword, "for")) return edit->slip == &SLIP_WRONG_BOUND || edit->slip == &SLIP_WRONG_SIZE;
+    if (token_is(code, keyword, "if")) return edit->id == FINDING_INDEX_FORMULA && edit->slip != &SLIP_WRONG_INDEX;
+    return !token_is_any(code, edit->token, "== != < > <= >= && ||");
 }
 
 // Which cures are kept
@@ -105,45 +111,35 @@ static bool judge(const Program *variants, Runner *runner, int variant, Verdict 
 static bool fits(const Finding *finding, const Edit *edit, bool is_settled)
 {
     if (edit->is_evident) return true;
+    // There is no fault to remove.
+    if (finding->id == FINDING_WRONG_RESULT) return false;
     // Nearly any index can be bent until its fault goes.
     if (finding->id == edit->id)
-        return is_settled || edit->id != FINDING_INDEX_FORMULA || edit_is_at(edit, finding->at);
+        return is_settled || edit->id != FINDING_INDEX_FORMULA ||
+               (edit_is_at(edit, finding->at) && edit->prior >= LIKELY_PRIOR);
     if (finding->id == FINDING_OUT_OF_BOUNDS && edit->id == FINDING_BOUNDS_GUARD) return is_settled;
     bool is_open = edit->id == FINDING_ANY || finding->id == FINDING_TIMEOUT || finding->id == FINDING_OUT_OF_BOUNDS;
     return ((is_settled && is_open) || finding->id == FINDING_LAUNCH_INVALID) && edit_is_at(edit, finding->at);
 }
 
-static bool fits_errors(const Repair *repair, const Plan *plan, double progress)
+static bool fits_an_error(const Repair *repair, const Edit *edit, double progress)
 {
-    bool is_settled = baseline_is_settled(&repair->baseline, progress);
-    for (int i = 0; i < plan->count; i++) {
-        bool is_fitting = false;
-        for (guint j = 0; j < repair->errors->len; j++)
-            is_fitting |= fits(repair->errors->pdata[j], plan->edits[i], is_settled);
-        if (!is_fitting) return false;
-    }
-    return true;
-}
-
-static int count_changes(const Plan *plan)
-{
-    int count = 0;
-    for (int i = 0; i < plan->count; i++) count += plan->edits[i]->change_count;
-    return count;
+    for (guint i = 0; i < repair->errors->len; i++)
+        if (fits(repair->errors->pdata[i], edit, baseline_is_settled(&repair->baseline, progress))) return true;
+    return false;
 }
 
 // The same thing written a little further on is no other way to put it right.
-static bool is_alternative(const Cures *cures, const Plan *plan)
+static bool is_alternative(const Cures *cures, const Edit *edit)
 {
-    const Edit *first = cures->plans[0].edits[0], *edit = plan->edits[0];
     for (int i = 0; i < cures->count; i++) {
-        const Edit *kept = cures->plans[i].edits[0];
+        const Edit *kept = cures->edits[i];
         bool is_alike =
             edit_is_at(kept, edit->marks[0].at) && g_str_equal(kept->changes[0].text, edit->changes[0].text);
         if (kept->slip == edit->slip && (is_alike || !edit->changes[0].length)) return false;
     }
-    return cures->count < ALTERNATIVE_LIMIT && count_changes(plan) <= count_changes(&cures->plans[0]) &&
-           plan->count == cures->plans[0].count && edit->weight >= ALTERNATIVE_SHARE * first->weight;
+    return cures->count < ALTERNATIVE_LIMIT && edit->change_count <= cures->edits[0]->change_count &&
+           edit->weight >= ALTERNATIVE_SHARE * cures->edits[0]->weight;
 }
 
 // Many senseless edits remove a fault, so unless the program's own check approves, an edit must also fit a finding.
@@ -153,12 +149,21 @@ static bool accept(const Plan *plan, const Verdict *verdict, G_GNUC_UNUSED bool 
 {
     Repair *repair = data;
     Cures *cures = repair->sought;
-    bool is_fitting = verdict->progress >= NOW_SUCCEEDS || fits_errors(repair, plan, verdict->progress);
+    const Edit *edit = plan->edits[0];
+    bool is_fitting = (verdict->progress >= NOW_SUCCEEDS && repair->baseline.has_check) ||
+                      (fits_an_error(repair, edit, verdict->progress) &&
+                       fits_an_error(repair, plan->edits[plan->count - 1], verdict->progress));
+    if (plan->count > 1) {
+        if (is_fitting && !repair->has_enough && baseline_is_settled(&repair->baseline, verdict->progress) &&
+            !repair->pair.count)
+            repair->pair = *plan;
+        return true;
+    }
     if (!is_fitting && !baseline_approves(&repair->baseline, verdict->progress)) return true;
     double progress = is_fitting ? verdict->progress : REMOVES_FAULT;
     if (progress > cures->progress) *cures = (Cures){.progress = progress};
-    if (progress == cures->progress && (!cures->count || is_alternative(cures, plan)))
-        cures->plans[cures->count++] = *plan;
+    if (progress == cures->progress && (!cures->count || is_alternative(cures, edit)))
+        cures->edits[cures->count++] = edit;
     repair->has_enough |= baseline_is_settled(&repair->baseline, progress);
     return true;
 }
@@ -199,7 +204,7 @@ static void adopt_findings(Repair *repair, const Edit *stone, GPtrArray *later)
     }
 }
 
-static bool repair_edited(Repair *repair, const Plan *stone, const Program *program, Result *result, GError **error)
+static bool repair_edited(Repair *repair, const Edit *stone, const Program *program, Result *result, GError **error)
 {
     g_autoptr(Runner) runner = runner_new(program);
     g_autoptr(Run) run = runner_run(runner, &repair->baseline.options, error);
@@ -215,11 +220,10 @@ static bool repair_edited(Repair *repair, const Plan *stone, const Program *prog
     if (!run_repair(&inner, error)) return false;
     // With no fault to show for it, a second mistake is believed only after a first that was in no kernel.
     g_autofree char *fixed = inner.fixed;
-    if (fixed && findings_find(result->findings, FINDING_WRONG_RESULT) &&
-        edits_kernel(stone->edits[0], repair->proposals))
+    if (fixed && findings_find(result->findings, FINDING_WRONG_RESULT) && edits_kernel(stone, repair->proposals))
         return true;
     repair->fixed = g_steal_pointer(&fixed);
-    if (repair->fixed) adopt_findings(repair, stone->edits[0], result->findings);
+    if (repair->fixed) adopt_findings(repair, stone, result->findings);
     return true;
 }
 
@@ -244,25 +248,22 @@ static bool build_on(const Plan *plan, G_GNUC_UNUSED const Verdict *verdict, boo
     g_autoptr(Result) result = result_new(submission_with_text(repair->result->submission, code->file, text));
     CompileOptions options = {.compiler = repair->program->used, .jobs = repair->jobs};
     g_autoptr(Program) program = compile_submission(result->submission, &options, error);
-    if (!program || (program->executable && !repair_edited(repair, plan, program, result, error))) return false;
+    if (!program || (program->executable && !repair_edited(repair, plan->edits[0], program, result, error)))
+        return false;
     repair->has_enough = repair->fixed != NULL;
     *enough = repair->has_enough || ++repair->stones_tried == STEPPING_STONE_LIMIT;
     return true;
 }
 
 // The outer repair's file with both its edit and this one's, or NULL if they overlap.
-static char *apply_both(const Repair *repair, const Plan *plan)
+static char *apply_both(const Repair *repair, const Edit *edit)
 {
     const Code *original = repair->outer->proposals->code;
-    Plan both = *repair->stone;
-    Edit moved[PLAN_MAX_EDITS];
-    for (int i = 0; i < plan->count; i++) {
-        moved[i] = *plan->edits[i];
-        if (original->file != repair->proposals->code->file ||
-            !edit_move_before(&moved[i], repair->stone->edits[0], original->text) || !plan_add(&both, &moved[i]))
-            return NULL;
-    }
-    return plan_apply(&both, original->text, LAYOUT_PATCH);
+    Plan both = {{repair->stone}, 1};
+    Edit moved = *edit;
+    bool fit_together = original->file == repair->proposals->code->file &&
+                        edit_move_before(&moved, repair->stone, original->text) && plan_add(&both, &moved);
+    return fit_together ? plan_apply(&both, original->text, LAYOUT_PATCH) : NULL;
 }
 
 // What the cures show
@@ -276,45 +277,42 @@ static bool is_about_indices(const Edit *edit)
 static bool shows_cause(const Repair *repair, const Finding *first)
 {
     const Cures *cures = &repair->cures;
-    const Edit *edit = cures->plans[0].edits[0];
-    if (cures->plans[0].count > 1 || !baseline_is_settled(&repair->baseline, cures->progress)) return false;
+    const Edit *edit = cures->edits[0];
+    if (!baseline_is_settled(&repair->baseline, cures->progress)) return false;
     if (edit->is_evident) return true;
+    if (!baseline_approves(&repair->baseline, cures->progress))
+        return first->id == edit->id && edit_is_at(edit, first->at) && cures->progress >= NOW_SUCCEEDS;
     // A check that passed in spite of the fault is weak, and counts only against a finding that names no cause.
-    if (cures->progress < NOW_SUCCEEDS &&
-        !(first->id == FINDING_OUT_OF_BOUNDS && baseline_approves(&repair->baseline, cures->progress)))
-        return false;
+    if (cures->progress < NOW_SUCCEEDS && first->id != FINDING_OUT_OF_BOUNDS) return false;
     for (int i = 1; i < cures->count; i++)
-        if (cures->plans[i].edits[0]->id != edit->id && cures->plans[i].edits[0]->weight > RIVAL_SHARE * edit->weight)
-            return false;
+        if (cures->edits[i]->id != edit->id && cures->edits[i]->weight > RIVAL_SHARE * edit->weight) return false;
     // A program's check may be weak, so a far-fetched edit that passes it does not overrule a race.
     if (is_race(first->id) && edit->id != first->id && (edit->id == FINDING_ANY || edit->prior < LIKELY_PRIOR))
         return false;
     // If the host could as well be wrong, the kernel needs more against it: bytes that it wastes, or an odd index.
     if (first->id == FINDING_WRONG_RESULT)
         return edit->id != FINDING_WRONG_RESULT && edit->id != FINDING_ANY &&
-               (!repair->rivals.count || (edit->is_favoured && !repair->rivals.plans[0].edits[0]->is_favoured) ||
+               (!repair->rivals.count || edit->oddity > repair->rivals.edits[0]->oddity ||
                 (is_about_indices(edit) && baseline_wastes_bytes(&repair->baseline)));
     // A new guard can hide any overrun, so it does not show why there was one.
-    return edit->slip != &SLIP_NO_GUARD;
+    return edit->slip != &SLIP_NO_GUARD || is_race(first->id);
 }
 
 // Beginners make most of their mistakes in the kernel, so it takes more than a tie to put the host first.
 static const Cures *likelier_side(const Repair *repair)
 {
     if (!repair->rivals.count || !repair->cures.count) return repair->rivals.count ? &repair->rivals : &repair->cures;
-    const Edit *cure = repair->cures.plans[0].edits[0], *rival = repair->rivals.plans[0].edits[0];
-    bool is_host = cure->is_favoured != rival->is_favoured
-                       ? rival->is_favoured
-                       : cure->slip == &SLIP_WRONG_OPERATOR && rival->prior > cure->prior;
+    const Edit *cure = repair->cures.edits[0], *rival = repair->rivals.edits[0];
+    bool is_host = cure->oddity != rival->oddity ? rival->oddity > cure->oddity
+                                                 : cure->slip == &SLIP_WRONG_OPERATOR && rival->prior > cure->prior;
     return is_host ? &repair->rivals : &repair->cures;
 }
 
 static void label_cures(Finding *finding, const Cures *cures, int first, const char *text)
 {
     for (int i = first; i < cures->count; i++) {
-        const Label *mark = &cures->plans[i].edits[0]->marks[0];
-        if (!i || !edit_is_at(cures->plans[0].edits[0], mark->at))
-            finding_label(finding, mark->at, mark->length, "%s", text);
+        const Label *mark = &cures->edits[i]->marks[0];
+        if (!i || !edit_is_at(cures->edits[0], mark->at)) finding_label(finding, mark->at, mark->length, "%s", text);
     }
 }
 
@@ -327,21 +325,28 @@ static void forget_suspects(Finding *failure)
     failure->message = g_strdup("the program fails its own check, although every access is in bounds");
 }
 
+static void name_suspect(Finding *failure, const Edit *edit)
+{
+    g_autofree char *fact = failure->message;
+    failure->message = g_strdup_printf("%s; it may be that %s %s", fact, edit->subject, edit->slip->claim);
+    failure->at = edit->marks[0].at;
+}
+
 static Finding *correct_findings(const Repair *repair)
 {
     const Cures *cures = &repair->cures, *rivals = &repair->rivals;
     Finding *finding = repair->errors->pdata[0];
     if (cures->count && shows_cause(repair, finding)) {
         if (finding->id == FINDING_WRONG_RESULT) forget_suspects(finding);
-        finding = reconcile_findings(repair->result->findings, repair->errors, &cures->plans[0]);
-        if (!cures->plans[0].edits[0]->is_evident) label_cures(finding, cures, 1, "or else here");
+        finding = reconcile_findings(repair->result->findings, repair->errors, &(Plan){{cures->edits[0]}, 1});
+        if (!cures->edits[0]->is_evident) label_cures(finding, cures, 1, "or else here");
         label_cures(finding, rivals, 0, "or else here, on the CPU's side");
     } else if (finding->id == FINDING_WRONG_RESULT) {
         label_cures(finding, cures, 0, "a small change here satisfies the program's own check");
         label_cures(finding, rivals, 0,
                     cures->count ? "and so does one here, on the CPU's side"
                                  : "a small change here, on the CPU's side, makes the two agree");
-        if (likelier_side(repair)->count) finding->at = likelier_side(repair)->plans[0].edits[0]->marks[0].at;
+        if (cures->count || rivals->count) name_suspect(finding, likelier_side(repair)->edits[0]);
     }
     return finding;
 }
@@ -363,7 +368,7 @@ static void offer_cures(const Repair *repair, Finding *finding, const Cures *cur
         : is_settled                      ? "this change removes this fault"
                                           : "this change removes this fault, but the program still fails";
     for (int i = 0; i < cures->count; i++) {
-        g_autofree char *text = plan_apply(&cures->plans[i], repair->proposals->code->text, LAYOUT_PATCH);
+        g_autofree char *text = plan_apply(&(Plan){{cures->edits[i]}, 1}, repair->proposals->code->text, LAYOUT_PATCH);
         add_fix(repair, finding, text, summary);
     }
 }
@@ -375,13 +380,19 @@ static void conclude(Repair *repair)
                 "these changes remove these faults, and the program then exits with status 0");
         return;
     }
+    if (repair->pair.count &&
+        !baseline_is_settled(&repair->baseline, MAX(repair->cures.progress, repair->rivals.progress))) {
+        g_autofree char *text = plan_apply(&repair->pair, repair->proposals->code->text, LAYOUT_PATCH);
+        add_fix(repair, repair->errors->pdata[0], text, "this change removes this fault");
+        return;
+    }
     Finding *finding = correct_findings(repair);
     const Cures *best = likelier_side(repair);
     if (!repair->outer) {
         offer_cures(repair, finding, best);
         offer_cures(repair, finding, best == &repair->cures ? &repair->rivals : &repair->cures);
     } else if (baseline_is_settled(&repair->baseline, best->progress)) {
-        repair->fixed = apply_both(repair, &best->plans[0]);
+        repair->fixed = apply_both(repair, best->edits[0]);
     }
 }
 
@@ -389,11 +400,13 @@ static bool search_both_sides(Repair *repair, GError **error)
 {
     const Baseline *baseline = &repair->baseline;
     FindingId id = ((Finding *)repair->errors->pdata[0])->id;
-    bool is_clean = id == FINDING_WRONG_RESULT, is_short = repair->outer || is_hosts_own(id);
+    bool is_clean = id == FINDING_WRONG_RESULT;
+    int trials = repair->outer ? BRIEF_TRIALS : is_hosts_own(id) ? HOST_TRIALS : baseline->trial_limit;
     Search search = {.submission = repair->result->submission,
                      .compile = {.compiler = repair->program->used, .jobs = repair->jobs},
-                     .trial_limit = is_short ? MIN(baseline->trial_limit, SHORT_SEARCH_TRIALS) : baseline->trial_limit,
+                     .trial_limit = MIN(trials, baseline->trial_limit),
                      .admits = baseline->recording ? edits_kernel : edits_device_work,
+
                      .judge = judge,
                      .accept = accept,
                      .build_on = repair->outer || baseline->recording ? NULL : build_on,
@@ -401,13 +414,13 @@ static bool search_both_sides(Repair *repair, GError **error)
     repair->sought = &repair->cures;
     if (!search_run(&search, repair->proposals, &repair->has_enough, error)) return false;
 
-    const Edit *cure = repair->cures.count ? repair->cures.plans[0].edits[0] : NULL;
+    const Edit *cure = repair->cures.count ? repair->cures.edits[0] : NULL;
     if (!is_clean || repair->fixed || (cure && (cure->is_evident || !edits_kernel(cure, repair->proposals))))
         return true;
     // A rival is the cure's mirror image: what the kernel seems to have got wrong, the host may have.
     search.admits = edits_host_arithmetic;
     search.only_slip = cure && cure->slip != &SLIP_EXTRA_TERM ? cure->slip : NULL;
-    search.trial_limit = MIN(search.trial_limit, RIVAL_TRIALS);
+    search.trial_limit = MIN(search.trial_limit, BRIEF_TRIALS);
     search.build_on = NULL;
     search.has_no_pairs = true;
     repair->has_enough = false;

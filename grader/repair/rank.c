@@ -151,7 +151,9 @@ static void spread_suspicion(Listing *listing, const GPtrArray *findings)
         else if ((listing->on_device[i] && token_is(code, i, ";")) || token_is(code, i, "<<<") ||
                  g_str_has_prefix(code_token(code, i)->text, "cudaM"))
             listing_suspect(listing, token_location(code, i - token_is(code, i, ";")), 0,
-                            is_vague && listing->on_device[i] ? VAGUE_FOCUS : 3 * LEAST_FOCUS);
+                            !is_vague                                                      ? 3 * LEAST_FOCUS
+                            : listing->on_device[i] || syntax_enclosing_loop(code, i) >= 0 ? VAGUE_FOCUS
+                                                                                           : VAGUE_FOCUS / 2);
     }
 }
 

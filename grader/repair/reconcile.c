@@ -50,6 +50,9 @@ static bool says_the_same(const Finding *finding, const Edit *edit)
     if (!may_be_symptom(finding->id))
         return finding->id != FINDING_MISSING_HOST_SYNC || edit->id != FINDING_INDEX_FORMULA;
     if (edit->id == FINDING_ANY && states_a_fact(finding) && finding->id != FINDING_WRONG_RESULT) return true;
+    // Another number in a launch's shape that ends an overrun does not show that there were too few threads.
+    if (edit->slip == &SLIP_WRONG_NUMBER && edit->id == FINDING_GRID_TOO_SMALL && finding->id == FINDING_OUT_OF_BOUNDS)
+        return true;
     bool same_id = edit->id == finding->id || edit->id == FINDING_ANY;
     return same_id && (edit_is_at(edit, finding->at) || has_label_at(finding, edit) || only_adds(edit));
 }
@@ -60,7 +63,7 @@ static void point_at_edit(Finding *finding, const Edit *edit)
     if (only_adds(edit) || edit_is_at(edit, finding->at) || finding->id == FINDING_MISALIGNED) return;
     if (!has_label_at(finding, edit))
         finding_label(finding, edit->marks[0].at, edit->marks[0].length, "this line %s", edit->slip->claim);
-    if (may_be_symptom(finding->id)) finding->at = edit->marks[0].at;
+    if (may_be_symptom(finding->id) || finding->id == FINDING_HOST_POINTER) finding->at = edit->marks[0].at;
 }
 
 static Finding *finding_for(const Edit *edit, const Finding *symptom)
@@ -68,6 +71,9 @@ static Finding *finding_for(const Edit *edit, const Finding *symptom)
     bool keeps_id =
         symptom && (edit->is_evident || symptom->id == FINDING_INDEX_FORMULA || symptom->id == FINDING_BOUNDS_GUARD);
     FindingId id = edit->id != FINDING_ANY ? edit->id : keeps_id ? symptom->id : FINDING_WRONG_RESULT;
+    bool is_size =
+        edit->slip == &SLIP_SHORT_SIZE || edit->slip == &SLIP_WRONG_BYTES || edit->slip == &SLIP_WRONG_ELEMENT;
+    if (edit->id == FINDING_ANY && is_size) id = keeps_id ? FINDING_OUT_OF_BOUNDS : FINDING_COPY_SIZE;
     Finding *finding = finding_new(id, SEVERITY_ERROR, edit->marks[0].at, "%s %s", edit->subject, edit->slip->claim);
     finding_label(finding, edit->marks[0].at, edit->marks[0].length, "the mistake is here");
     if (edit->marks[1].at.line)
@@ -93,9 +99,14 @@ static void absorb(GPtrArray *findings, Finding *cause, Finding *symptom, bool k
                 finding_label(cause, label->at, label->length, "%s", label->text);
         }
     }
-    // A finding's notes are facts, even where its guess at the cause was wrong.
-    for (guint i = 0; keeps_notes && i < symptom->notes->len; i++)
-        if (!has_note(cause, symptom->notes->pdata[i])) finding_note(cause, "%s", (char *)symptom->notes->pdata[i]);
+    // Notes are facts, but those on a guard or a grid argue for a guess that was wrong, apart from what was seen.
+    bool argues = symptom->id == FINDING_BOUNDS_GUARD || symptom->id == FINDING_GRID_TOO_SMALL;
+    for (guint i = 0; keeps_notes && i < symptom->notes->len; i++) {
+        const char *note = symptom->notes->pdata[i];
+        if (!has_note(cause, note) &&
+            (!argues || g_str_has_prefix(note, "as a result") || g_str_has_prefix(note, "seen ")))
+            finding_note(cause, "%s", note);
+    }
     g_ptr_array_remove(findings, symptom);
 }
 

@@ -22,7 +22,7 @@ typedef struct {
     bool (*judge)(const Program *variants, Runner *runner, int variant, Verdict *verdict, void *data, GError **error);
     // Is offered each cure of a round, the best first, and returns through `enough` whether to stop.
     bool (*accept)(const Plan *plan, const Verdict *verdict, bool *enough, void *data, GError **error);
-    // May be NULL. Before any pair is tried, it is offered the single edits that helped, in the same way.
+    // May be NULL. After two rounds with no cure kept, it is offered the edits that helped, in the same way.
     bool (*build_on)(const Plan *plan, const Verdict *verdict, bool *enough, void *data, GError **error);
     void *data;
 } Search;

@@ -160,6 +160,19 @@ static void propose_sharing(Proposals *proposals)
     if (all.change_count > 1) proposal_add(proposals, &all);
 }
 
+// No barrier parts two threads that write at one line.
+static bool may_want_barrier(const Proposals *proposals)
+{
+    for (guint i = 0; i < proposals->findings->len; i++) {
+        const Finding *finding = proposals->findings->pdata[i];
+        const RaceSide *sides = finding->race;
+        if ((finding->id == FINDING_MISSING_SYNC || finding->id == FINDING_GLOBAL_RACE) &&
+            !(sides[0].writes && sides[1].writes && location_same_line(sides[0].at, sides[1].at)))
+            return true;
+    }
+    return false;
+}
+
 void propose_synchronisation(Proposals *proposals)
 {
     const Code *code = proposals->code;
@@ -167,11 +180,12 @@ void propose_synchronisation(Proposals *proposals)
         proposal_has_error(proposals, FINDING_MISSING_SYNC) || proposal_has_error(proposals, FINDING_GLOBAL_RACE);
     bool diverges = proposal_has_error(proposals, FINDING_BARRIER_DIVERGENCE);
     bool has_shared = span_find(code, (Span){0, code->count}, "__shared__") >= 0;
+    float barrier_prior = may_want_barrier(proposals) ? 1.5f : 0.1f;
     propose_sharing(proposals);
     for (int token = 1; token < code->count; token++) {
         if (!proposals->listing->on_device[token - 1]) continue;
         if (proposal_is_boundary(proposals, token) && (races || has_shared))
-            propose_barrier(proposals, token, races ? 1.5f : 0.1f);
+            propose_barrier(proposals, token, barrier_prior);
         if (token_is(code, token, "__syncthreads") && (races || diverges)) propose_moved_barrier(proposals, token);
         if (token_is_any(code, token, races ? "= += atomicAdd" : "atomicAdd") && proposal_is_suspect(proposals, token))
             propose_one_writer(proposals, token);

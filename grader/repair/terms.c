@@ -83,24 +83,43 @@ static int slant(const Listing *listing, Span row, Span column)
     return places[listing_axes(listing, row)] - places[listing_axes(listing, column)];
 }
 
-// Of the edits that turn an index round, those that undo a slant are likelier, unless the whole kernel has that slant.
+// Whether the function around a token has an index that is not slanted.
+static bool has_upright_index(const Listing *listing, int token)
+{
+    const Code *code = listing->code;
+    FunctionSyntax function = {0};
+    syntax_function_around(code, token, &function);
+    for (int i = function.body; i < code_token(code, function.body)->partner; i++) {
+        Span before = token_is(code, i, "+") ? product_around(code, operand_before(code, i)) : (Span){0, 0};
+        if (span_find(code, before, "*") >= 0 && span_find(code, before, "blockIdx") < 0 &&
+            slant(listing, before, operand_from(code, i + 1)) < 0)
+            return true;
+        if (token_is(code, i, "]") && token_is(code, i + 1, "[") &&
+            slant(listing, (Span){code_token(code, i)->partner, i}, (Span){i + 1, token_skip(code, i + 1)}) < 0)
+            return true;
+    }
+    return false;
+}
+
+// `to[index] = from[index]`, with the very same index.
+static bool only_copies(const Code *code, int token)
+{
+    Span statement = syntax_statement(code, token), to = operand_from(code, statement.first),
+         from = operand_from(code, to.end + 1);
+    return token_is(code, to.end, "=") && from.end == statement.end &&
+           span_equal(code, (Span){to.first + 1, to.end}, (Span){from.first + 1, from.end});
+}
+
+// Weighs the edits from `first_edit` on, which turn an index round.
 static void weigh_turns(Proposals *proposals, guint first_edit, Span row, Span column)
 {
-    const Code *code = proposals->code;
-    FunctionSyntax kernel;
-    if (slant(proposals->listing, row, column) <= 0 || !syntax_function_around(code, row.first, &kernel)) return;
-    bool has_upright = false;
-    for (int i = kernel.body; i < code_token(code, kernel.body)->partner; i++) {
-        Span before = token_is(code, i, "+") ? product_around(code, operand_before(code, i)) : (Span){0, 0};
-        if (span_find(code, before, "*") >= 0 && span_find(code, before, "blockIdx") < 0)
-            has_upright |= slant(proposals->listing, before, operand_from(code, i + 1)) < 0;
-        if (token_is(code, i, "]") && token_is(code, i + 1, "["))
-            has_upright |= slant(proposals->listing, (Span){code_token(code, i)->partner, i},
-                                 (Span){i + 1, token_skip(code, i + 1)}) < 0;
-    }
-    for (guint i = first_edit; i < proposals->edits->len && has_upright; i++) {
+    const Listing *listing = proposals->listing;
+    Oddity oddity = only_copies(listing->code, row.first)                                      ? POINTLESS
+                    : slant(listing, row, column) > 0 && has_upright_index(listing, row.first) ? UNUSUAL
+                                                                                               : ORDINARY;
+    for (guint i = first_edit; i < proposals->edits->len && oddity; i++) {
         Edit *edit = &g_array_index(proposals->edits, Edit, i);
-        edit->is_favoured = true;
+        edit->oddity = oddity;
         edit->weight *= 2;
     }
 }
@@ -192,9 +211,24 @@ void propose_dropped_term(Proposals *proposals, int token)
     const Slip *slip = is_offset_in_bytes                             ? &SLIP_PITCH_IN_BYTES
                        : token_is(code, term.first, "1") && is_number ? &SLIP_WRONG_BOUND
                                                                       : &SLIP_EXTRA_TERM;
-    Edit edit = edit_new(proposals, slip, (Span){token, term.end}, is_offset_in_bytes ? 4 : is_number ? 0.8f : 0.08f);
+    Edit edit = edit_new(proposals, slip, (Span){token, term.end},
+                         is_offset_in_bytes                 ? 4
+                         : !is_number                       ? 0.08f
+                         : token_is_any(code, token, "+ -") ? 0.8f
+                                                            : 0.25f);
     edit_rewrite(proposals, &edit, (Span){token - 1, term.end}, code_token(code, token - 1)->text);
     proposal_add(proposals, &edit);
+}
+
+// Counting back from a size starts at one less.
+void propose_last_place(Proposals *proposals, int minus)
+{
+    const Code *code = proposals->code;
+    const Listing *listing = proposals->listing;
+    Span size = operand_before(code, minus), index = operand_from(code, minus + 1);
+    if (!span_is_empty(size) && !listing_origins(listing, size) && listing_origins(listing, index) &&
+        span_find(code, value_around(code, minus), "1") < 0)
+        proposal_replace(proposals, &SLIP_WRONG_BOUND, token_span(minus), "- 1 -", 1.5f);
 }
 
 // `i++` where a loop should step by a tile.
@@ -229,7 +263,8 @@ void propose_for_pointer(Proposals *proposals, int token)
         token += 4;
     else if (pointer->is_vector)
         return;
-    if (token_is(code, token + 1, "+")) propose_for_index(proposals, (Span){token + 2, value_around(code, token).end});
+    if (token_is(code, token + 1, "+"))
+        propose_for_index(proposals, (Span){token + 2, value_around(code, token + 1).end});
     if (!token_is_any(code, token + 1, ", ) ;") || !token_is_any(code, token - 1, "( , =") ||
         token_is(code, token - 2, "cudaFree"))
         return;

@@ -128,7 +128,7 @@ static void propose_copies(Proposals *proposals, Span pointer, Span size, int fi
         float prior = need * twin_odds(proposals, array, pointer);
         const char *upload =
             proposal_text(proposals, "cudaMemcpy(%s, %s, %s, cudaMemcpyHostToDevice)", buffer, host, bytes);
-        if (!is_filled && listing_sees(proposals->listing, array, first)) {
+        if (!is_filled && need == 1 && listing_sees(proposals->listing, array, first)) {
             propose_call(proposals, FINDING_MISSING_COPY, first, fill_once_at, upload, is_fetched ? prior / 2 : prior);
             propose_call(proposals, FINDING_MISSING_COPY, first, fill_at, upload, prior / 4);
         }
@@ -161,7 +161,7 @@ static void propose_for_buffer(Proposals *proposals, int call)
     if (syntax_enclosing_loop(code, first) >= 0)
         propose_call(proposals, FINDING_UNINITIALIZED_READ, first, whole_statement(proposals, first).first, clear,
                      0.5f);
-    propose_copies(proposals, pointer, size, first, last);
+    if (token_is(code, call, "cudaMalloc")) propose_copies(proposals, pointer, size, first, last);
 }
 
 static void propose_for_constant(Proposals *proposals, const Name *symbol)

@@ -1,9 +1,11 @@
 #include "repair/trial.h"
 
+#include <signal.h>
+
 // Beyond these counts a rerun of the whole program is slow. Edits are then tried on the recorded launch; or, for a
 // fault of the host's, only the very likeliest are tried, up to several times the counts.
 enum { RERUN_STEP_LIMIT = 1 << 20, RERUN_BYTE_LIMIT = 4 << 20, REPLAY_BYTE_LIMIT = 128 << 20, RERUN_CALL_LIMIT = 4096 };
-enum { SLOW_TRIALS = 4, FEWEST_TRIALS = 12, MOST_TRIALS = 172, REPLAY_TRIALS = 36 };
+enum { SLOW_TRIALS = 4, FEWEST_TRIALS = 12, MOST_TRIALS = 148, REPLAY_TRIALS = 36 };
 enum { TRIAL_CPU_SECONDS = 2, TRIAL_STEP_FACTOR = 8, SPARE_STEPS = 1 << 17 };
 
 // Of two cures that are otherwise equal, the one that asks for fewer threads and bytes is the better.
@@ -50,11 +52,12 @@ static bool succeeded(const Run *run)
     return run->end == RUN_EXITED && run->code == 0;
 }
 
-static bool has_failed_call(const Run *run)
+// Whether a program ended in failure of its own accord, as opposed to on a failed call or a bad access.
+static bool fails_own_check(const Run *run)
 {
     for (guint i = 0; i < run->calls->len; i++)
-        if (g_array_index(run->calls, RuntimeCall, i).error) return true;
-    return false;
+        if (g_array_index(run->calls, RuntimeCall, i).error) return false;
+    return run->end == RUN_EXITED ? run->code != 0 : run->end == RUN_CRASHED && run->code == SIGABRT;
 }
 
 // A guard takes away some accesses; an edit that takes away most has only switched the kernel off.
@@ -108,9 +111,10 @@ bool baseline_judge(Baseline *baseline, const Program *variants, Runner *runner,
     bool now_succeeds = succeeded(run) && !succeeded(original);
     bool no_worse = succeeded(run) || (run->end == original->end && run->code == original->code);
     bool ran_whole = run->end != RUN_STOPPED && !evidence_find(run->evidence, EVIDENCE_PARTIAL_LAUNCH);
-    if (run->end == RUN_EXITED && run->code && !has_failed_call(run)) g_atomic_int_set(&baseline->has_check, 1);
+    if (fails_own_check(run)) g_atomic_int_set(&baseline->has_check, 1);
     verdict->cured = !faults && ran_whole &&
-                     (now_succeeds || (old_faults && no_worse && waste <= old_waste && does_as_much(run, original)));
+                     (now_succeeds || (no_worse && (old_faults ? waste <= old_waste : waste < old_waste / 2) &&
+                                       does_as_much(run, original)));
     if (verdict->cured)
         verdict->progress =
             (now_succeeds ? NOW_SUCCEEDS : REMOVES_FAULT) + !leaks + 1 / (1 + waste) + THRIFT / (1.0 + outlay(run));
@@ -129,7 +133,7 @@ bool baseline_is_settled(const Baseline *baseline, double progress)
 
 bool baseline_approves(const Baseline *baseline, double progress)
 {
-    return progress >= NOW_SUCCEEDS || (progress >= REMOVES_FAULT && succeeded(baseline->run) && baseline->has_check);
+    return baseline->has_check && (progress >= NOW_SUCCEEDS || (progress >= REMOVES_FAULT && succeeded(baseline->run)));
 }
 
 bool baseline_wastes_bytes(const Baseline *baseline)
@@ -159,7 +163,7 @@ static int launch_to_record(const Run *run)
 // Many wrong edits never end, and each of those spends its whole budget.
 static LaunchBudget trial_budget(const Run *run)
 {
-    if (evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP)) return (LaunchBudget){SPARE_STEPS, RERUN_STEP_LIMIT};
+    if (evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP)) return (LaunchBudget){SPARE_STEPS / 8, RERUN_STEP_LIMIT};
     uint64_t block_steps = run->counts.steps / MAX(run->counts.blocks, 1);
     return (LaunchBudget){MIN(TRIAL_STEP_FACTOR * block_steps + SPARE_STEPS, 2 * RERUN_STEP_LIMIT),
                           MIN(TRIAL_STEP_FACTOR * run->counts.steps + 4 * SPARE_STEPS, 4 * RERUN_STEP_LIMIT)};
@@ -189,8 +193,12 @@ bool baseline_init(Baseline *baseline, const Program *program, const RunOptions 
                                        .folder = options->folder,
                                        .account_bytes = true,
                                        .budget = trial_budget(run)},
-                           .trial_limit = affordable_trials(run)};
-    if (is_slow_to_rerun(run)) {
+                           .trial_limit = affordable_trials(run),
+                           .has_check = fails_own_check(run)};
+    if (evidence_find(run->evidence, EVIDENCE_ENDLESS_LOOP) && run->uploaded_bytes <= RERUN_BYTE_LIMIT / 16) {
+        // Its steps say nothing of what a run that ends would take.
+        baseline->trial_limit = REPLAY_TRIALS;
+    } else if (is_slow_to_rerun(run)) {
         int launch = launch_to_record(run);
         GError *failure = NULL;
         if (launch >= 0) baseline->recording = recording_make(program, &baseline->options, launch, &failure);

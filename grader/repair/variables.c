@@ -90,7 +90,7 @@ static float place_odds(const Listing *listing, const Name *name, const Name *ot
     if (listing->on_device[token]) return 1;
     const char *opposite = counterpart(listing->code, token);
     int kinship = opposite ? names_are_kin(other->text, opposite) - names_are_kin(name->text, opposite) : 0;
-    float odds = kinship > 0 ? 5 : kinship < 0 ? 0.5f : 1;
+    float odds = kinship > 0 ? 12 : kinship < 0 ? 0.5f : 1;
     if (name->is_bytes == other->is_bytes) return odds;
     return odds * (other->is_bytes == wants_bytes(listing, token) ? 2 : 0.1f);
 }
@@ -130,7 +130,7 @@ static void propose_other_names(Proposals *proposals, const Name *name, int toke
         }
         bool is_favoured = brings_in_index(proposals, name, other, token);
         Edit edit = edit_new(proposals, slip, token_span(token), is_favoured ? 3 * prior : prior);
-        edit.is_favoured = is_favoured;
+        edit.oddity = is_favoured ? UNUSUAL : ORDINARY;
         edit_rewrite(proposals, &edit, token_span(token), other->text);
         proposal_add(proposals, &edit);
     }
@@ -165,6 +165,9 @@ void propose_for_name(Proposals *proposals, int token)
         proposal_replace(proposals, &SLIP_WRONG_SIZE, token_span(token),
                          proposal_text(proposals, "blockDim.%s", code_token(code, block + 2)->text),
                          name->is_constant ? 0.15f : 0.5f);
+    const Name *array = listing_name_at(proposals->listing, code_token(code, token)->parent - 1);
+    if (name->role == ROLE_SIZE && name->is_parameter && array && !array->is_parameter)
+        proposal_replace(proposals, &SLIP_WRONG_SIZE, token_span(token), "blockDim.x", 0.8f);
     for (int axis = 0; axis < 2 && name->role & ROLE_INDEX; axis++)
         proposal_replace(proposals, &SLIP_WRONG_INDEX, token_span(token), axis ? "threadIdx.y" : "threadIdx.x", 0.08f);
 }

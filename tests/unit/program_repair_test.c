@@ -33,6 +33,7 @@ static const Mistake mistakes[] = {
     {"pieces", {{"piece * count;", "piece;", "index-formula", "", NULL}}},
     {"pieces", {{"(d_in + offset,", "(d_in,", "index-formula", "leaves out an offset", NULL}}},
     {"pieces", {{"(i >= 1)", "(i - 1 >= 0)", "bounds-guard", "`i` is unsigned", NULL}}},
+    {"pieces", {{"(&d_out, sizeof out)", "(&d_out, total * sizeof(char))", "copy-size", "", NULL}}},
     {"pieces", {{"3.0f / 2", "3 / 2", "wrong-result", "`3 / 2` divides integers", NULL}}},
     {"pieces", {{"atomicMax(peak, (int)in[i])", "*peak = max(*peak, (int)in[i])", "global-race", "", NULL}}},
     {"pieces", {{"d_peak, count)", "&peak, count)", "host-pointer", "is given `&peak`", NULL}}},
@@ -96,6 +97,22 @@ START_TEST(both_sides_are_offered_when_either_could_be_wrong)
 }
 END_TEST
 
+// Its only evidence is results that were never written.
+START_TEST(a_program_that_checks_nothing_still_gets_a_fix)
+{
+    g_autoptr(GString) text = read_program("pieces");
+    g_string_replace(text, "return 1;", "continue;", 1);
+    g_string_replace(text, "return peak != 100;", "", 1);
+    g_string_replace(text, "pieces = 3", "pieces = 1", 1);
+    g_string_replace(text, "(count + threads - 1) / threads", "ceil(count / threads)", 1);
+    g_autoptr(CliRun) run = check_text(text);
+    assert_contains(run->out, "before `ceil` sees the result");
+    cli_apply_first_fix(run, "program.cu");
+    g_autoptr(CliRun) again = CUGRADE("check", "program.cu");
+    assert_status(again, 0);
+}
+END_TEST
+
 // It is past the limit of a block, so no edit is needed to tell.
 START_TEST(a_refused_launch_that_is_swapped_is_blamed_itself)
 {
@@ -112,5 +129,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_mistake_is_named_on_its_line_and_fixed, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, both_sides_are_offered_when_either_could_be_wrong);
+    tcase_add_test(tests, a_program_that_checks_nothing_still_gets_a_fix);
     tcase_add_test(tests, a_refused_launch_that_is_swapped_is_blamed_itself);
 }
