@@ -24,7 +24,7 @@ typedef enum {
     EVIDENCE_UNDEFINED_ADDRESS, // `origin` says where the value came from
     EVIDENCE_UNDEFINED_BRANCH,
     EVIDENCE_UNDEFINED_PRINT,
-    EVIDENCE_UNDEFINED_STORED, // to global memory, from never-written global memory; harmless in itself
+    EVIDENCE_UNDEFINED_STORED, // to global memory, computed from never-written global memory; harmless in itself
     EVIDENCE_ENDLESS_LOOP,
     EVIDENCE_PARTIAL_LAUNCH, // only `amount` of `limit` blocks ran, since it was allowed `size` steps
     EVIDENCE_TRAP,

@@ -8,7 +8,7 @@ static void undefined_use(Observer *self, const Moment *now, const Place *place,
                                          [USE_IN_BRANCH] = EVIDENCE_UNDEFINED_BRANCH,
                                          [USE_IN_PRINT] = EVIDENCE_UNDEFINED_PRINT,
                                          [USE_IN_GLOBAL_STORE] = EVIDENCE_UNDEFINED_STORED};
-    if (use == USE_IN_GLOBAL_STORE && origin->object.space != PTX_GLOBAL) return;
+    if (use == USE_IN_GLOBAL_STORE && (origin->object.space != PTX_GLOBAL || !origin->is_computed)) return;
     Evidence evidence = check_evidence(kinds[use], now, place, mask_first(mask), ACCESS_READ);
     evidence.count = mask_count(mask);
     evidence.origin = *origin;

@@ -45,7 +45,7 @@ static void report_gaps(Device *device, Allocation *allocation)
     Range all = {0, allocation->object->info.size};
     if (!device->has_ended) mirror_fetch(device, allocation, all);
     Tally unwritten = {0}, undefined = {0};
-    values_inspect(allocation, all, &unwritten, &undefined);
+    values_inspect(device, allocation, all, &unwritten, &undefined);
     report(device, EVIDENCE_UNWRITTEN_COPY, allocation, unwritten, -1, allocation->computed_by);
 }
 

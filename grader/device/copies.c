@@ -299,7 +299,7 @@ static void inspect_download(Device *device, const Copy *copy)
     Allocation *from = copy->from.allocation;
     Tally unwritten = {0}, undefined = {0};
     for (uint64_t row = 0; row < copy->rows * copy->slices; row++)
-        values_inspect(from, row_range(copy, &copy->from, row), &unwritten, &undefined);
+        values_inspect(device, from, row_range(copy, &copy->from, row), &unwritten, &undefined);
     values_report_undefined(device, from, undefined);
     uint64_t size = copy->width * copy->rows * copy->slices;
     if (unwritten.count) {

@@ -223,7 +223,8 @@ void values_store(Device *device, Allocation *to, uint64_t offset, const uint8_t
 // Notes that the host has overwritten a range.
 void values_overwritten(Device *device, Allocation *allocation, Range range);
 // Tallies what is never-written in a range, and what kernels left undefined.
-void values_inspect(const Allocation *allocation, Range range, Tally *unwritten, Tally *undefined);
+void values_inspect(const Device *device, const Allocation *allocation, Range range, Tally *unwritten,
+                    Tally *undefined);
 void values_report_undefined(Device *device, const Allocation *allocation, Tally undefined);
 // Counts bytes, and the work in them, as having reached the host.
 void values_count_download(Device *device, Allocation *allocation, uint64_t size);

@@ -276,7 +276,7 @@ static void collect_marks(Device *device, const Kernel *kernel, Allocation *allo
     mirror_update(device, allocation, written);
     values_count_download(device, allocation, written.end - written.start);
     Tally unwritten = {0}, undefined = {0};
-    values_inspect(allocation, range_join(written, allocation->undefined), &unwritten, &undefined);
+    values_inspect(device, allocation, range_join(written, allocation->undefined), &unwritten, &undefined);
     allocation->undefined = undefined.hull;
 }
 

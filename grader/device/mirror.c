@@ -208,27 +208,40 @@ void mirror_guard_all(Device *device)
     }
 }
 
-// An undefined value counts as having reached the host when the host reads from its page.
-static bool check_undefined(Device *device, Allocation *allocation, Range page, AccessKind access)
+// A small buffer has its finished and its unfinished parts, or its results and its padding, on one page. Not every
+// machine can step, so a lab, whose score must not depend on the machine, goes without. So does a library, which may be
+// about to make a system call.
+static bool can_step(const Device *device)
 {
-    Range suspect = {MAX(page.start, allocation->undefined.start), MIN(page.end, allocation->undefined.end)};
-    Tally unwritten = {0}, nearby = {0}, all = {0};
-    if (suspect.start < suspect.end) values_inspect(allocation, suspect, &unwritten, &nearby);
-    if (!nearby.count) return false;
-    values_inspect(allocation, allocation->undefined, &unwritten, &all);
+    return !device->options->arguments && host_debug_line(device->debug, device->request.as.signal.steppable_code).line;
+}
+
+static bool holds_undefined(const Device *device, const Allocation *allocation, Range range)
+{
+    Range suspect = {MAX(range.start, allocation->undefined.start), MIN(range.end, allocation->undefined.end)};
+    Tally unwritten = {0}, undefined = {0};
+    if (suspect.start < suspect.end) values_inspect(device, allocation, suspect, &unwritten, &undefined);
+    return undefined.count;
+}
+
+// Without stepping, an undefined value counts as having reached the host when the host reads from its page.
+static bool check_undefined(Device *device, Allocation *allocation, Range page, uint64_t offset, AccessKind access)
+{
+    if (!holds_undefined(device, allocation, page)) return false;
+    bool is_defined = offset >= allocation->object->info.size || allocation->object->states[offset] == BYTE_DEFINED;
+    if (access == ACCESS_READ && is_defined && can_step(device)) return false;
+    Tally unwritten = {0}, all = {0};
+    values_inspect(device, allocation, allocation->undefined, &unwritten, &all);
     if (access == ACCESS_READ) values_report_undefined(device, allocation, all);
     allocation->undefined = (Range){0};
     return true;
 }
 
-// A small buffer has its finished and its unfinished parts on one page. Not every machine can step, so a lab, whose
-// score must not depend on the machine, goes without. So does a library, which may be about to make a system call.
 static void open_page(Device *device, const Allocation *allocation, Range page, AccessKind access)
 {
     protect(device, allocation, page, access == ACCESS_READ ? PROT_READ : PROT_READ | PROT_WRITE);
-    if (device->options->arguments || device->host_steps == STEP_LIMIT ||
-        !host_debug_line(device->debug, device->request.as.signal.steppable_code).line ||
-        !pending_conflicts(device, allocation, page, access))
+    if (device->host_steps == STEP_LIMIT || !can_step(device) ||
+        !(pending_conflicts(device, allocation, page, access) || holds_undefined(device, allocation, page)))
         return;
     device->host_steps++;
     device->answer[0] = allocation->host_address + page.start;
@@ -248,7 +261,7 @@ bool mirror_explain_fault(Device *device, Allocation *allocation, uint64_t offse
     if (offset < guard->range.start || offset >= guard->range.end)
         protect(device, allocation, page, PROT_READ | PROT_WRITE);
     else if (pending_check_host(device, allocation, offset, access) ||
-             check_undefined(device, allocation, page, access))
+             check_undefined(device, allocation, page, offset, access))
         protect(device, allocation, guard->range, PROT_READ | PROT_WRITE);
     else
         open_page(device, allocation, page, access);

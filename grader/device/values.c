@@ -68,15 +68,27 @@ static bool may_be_padding(const PtxVariable *variable, Range run)
     return size <= WIDEST_PADDING && size < variable->element_size && !is_vector;
 }
 
-void values_inspect(const Allocation *allocation, Range range, Tally *unwritten, Tally *undefined)
+// So is a member that nobody uses, as long as it is only copied along with the others.
+static bool may_be_unused_member(const MemoryObject *object, Range run)
+{
+    uint64_t size = object->info.variable.element_size;
+    if (run.end - run.start >= size) return false;
+    uint64_t element = run.start - run.start % size;
+    return memchr(object->states + element, BYTE_DEFINED, MIN(size, object->info.size - element));
+}
+
+void values_inspect(const Device *device, const Allocation *allocation, Range range, Tally *unwritten, Tally *undefined)
 {
     const MemoryObject *object = allocation->object;
     if (!object->states || !object->undefined_bytes) return;
     for (Range run = {0, range.start}; run.end < range.end;) {
         run = (Range){run.end, run_end(object->states, (Range){run.end, range.end})};
         uint8_t state = object->states[run.start];
-        if (state == BYTE_DEFINED || may_be_padding(&object->info.variable, run)) continue;
-        Tally *tally = state == BYTE_NEVER_WRITTEN ? unwritten : undefined;
+        if (state == BYTE_DEFINED) continue;
+        bool is_computed = state != BYTE_NEVER_WRITTEN && memory_origin(device->memory, state)->is_computed;
+        if (!is_computed && may_be_padding(&object->info.variable, run)) continue;
+        Tally *tally =
+            state == BYTE_NEVER_WRITTEN || (!is_computed && may_be_unused_member(object, run)) ? unwritten : undefined;
         if (!tally->count) tally->state = state;
         tally_add(tally, run);
     }

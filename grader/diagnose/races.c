@@ -102,7 +102,7 @@ static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt w
     return finding;
 }
 
-// Whether threads write one place at this line, and read it there too, as `total += x` does.
+// Whether threads write one place at this line, having read it there first, as `total += x` does.
 static bool is_update(const Subject *subject, const Evidence *race)
 {
     bool collides = false, is_read = false;
@@ -112,8 +112,11 @@ static bool is_update(const Subject *subject, const Evidence *race)
             continue;
         collides |=
             writes(&other->site) && writes(&other->other) && location_same_line(other->site.at, other->other.at);
-        is_read |=
-            writes(&other->site) != writes(&other->other) && ABS(other->site.at.line - other->other.at.line) <= 3;
+        bool reads_first = writes(&other->site) || other->site.at.line < other->other.at.line ||
+                           excerpt_statement(subject, other->site.at).span.first ==
+                               excerpt_statement(subject, other->other.at).span.first;
+        is_read |= writes(&other->site) != writes(&other->other) && reads_first &&
+                   ABS(other->site.at.line - other->other.at.line) <= 3;
     }
     const Site *writer = writer_of(race);
     Excerpt target = excerpt_side(subject, race, writer);

@@ -153,7 +153,7 @@ static void access_in_turn(Machine *machine, const Frame *frame, const Part *par
 
         uint64_t value = op->kind == OP_STORE ? inputs[1] : op->scalar(op->instruction, inputs);
         if (op->kind == OP_ATOMIC && op->instruction->mode != PTX_MODE_EXCH && (read | written))
-            written = (read ?: written) | 0xff;
+            written = taint_of(0xff, memory_computed_state(machine->memory, (read ?: written) >> 8));
         for (int i = 0; i * piece < op->size; i++) {
             bytes_write(object->bytes + positions[i], piece, value >> 32 * i);
             if (written || object->undefined_bytes)

@@ -317,12 +317,23 @@ uint8_t memory_add_origin(Memory *memory, const UndefinedOrigin *origin)
     GArray *origins = memory->origins;
     for (guint i = 0; i < origins->len; i++) {
         const UndefinedOrigin *known = &g_array_index(origins, UndefinedOrigin, i);
-        if (location_equal(known->at, origin->at) && known->object.variable.name == origin->object.variable.name &&
+        if (location_equal(known->at, origin->at) && known->is_computed == origin->is_computed &&
+            known->object.variable.name == origin->object.variable.name &&
             (known->object.id == origin->object.id || origin->object.space == PTX_LOCAL))
             return i + 1;
     }
     if (origins->len < ORIGIN_LIMIT) g_array_append_val(origins, *origin);
     return origins->len;
+}
+
+uint8_t memory_computed_state(Memory *memory, uint8_t state)
+{
+    if (!memory->computed_states[state]) {
+        UndefinedOrigin origin = *memory_origin(memory, state);
+        origin.is_computed = true;
+        memory->computed_states[state] = memory_add_origin(memory, &origin);
+    }
+    return memory->computed_states[state];
 }
 
 const UndefinedOrigin *memory_origin(const Memory *memory, uint8_t state)

@@ -94,6 +94,7 @@ typedef struct {
     Dim3 block, thread;
     ObjectInfo object; // id 0 for a plain variable, whose name is then in object.variable if it is known
     int64_t offset;
+    bool is_computed;      // the value has since been through arithmetic, and not only moved
     bool from_absent_lane; // a shuffle read it from a thread that did not take part
 } UndefinedOrigin;
 

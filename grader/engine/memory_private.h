@@ -7,12 +7,13 @@
 enum { ORIGIN_UNSET_VARIABLE = BYTE_NEVER_WRITTEN };
 
 struct Memory {
-    GPtrArray *objects;    // all that there have been
-    GPtrArray *windows[2]; // the object in each global window, wide and narrow
-    GQueue released[2];    // objects whose windows can be used again, the oldest first
-    GPtrArray *shared;     // the object in each shared window; the first is dynamic shared memory
-    GHashTable *symbols;   // PtxSymbol * -> MemoryObject *
-    GArray *origins;       // UndefinedOrigin, for states from 1
+    GPtrArray *objects;                     // all that there have been
+    GPtrArray *windows[2];                  // the object in each global window, wide and narrow
+    GQueue released[2];                     // objects whose windows can be used again, the oldest first
+    GPtrArray *shared;                      // the object in each shared window; the first is dynamic shared memory
+    GHashTable *symbols;                    // PtxSymbol * -> MemoryObject *
+    GArray *origins;                        // UndefinedOrigin, for states from 1
+    uint8_t computed_states[UINT8_MAX + 1]; // see memory_computed_state(); 0 until asked for
     int next_id;
     bool has_restrictions, has_unfinished;
     uint64_t clock;
@@ -35,3 +36,5 @@ MemoryObject *memory_shared(Memory *memory, const PtxSymbol *symbol, uint32_t dy
 
 // The state that stands for an origin; one at the same place and object gets the same.
 uint8_t memory_add_origin(Memory *memory, const UndefinedOrigin *origin);
+// The state of what is computed from a value with this one.
+uint8_t memory_computed_state(Memory *memory, uint8_t state);

@@ -99,6 +99,14 @@ static void announce_absence(Machine *machine, const Frame *frame, AbsenceKind k
     ANNOUNCE(machine, absence, &absence);
 }
 
+// Whether lanes at the earlier of two blocks can never come to the later.
+static bool are_alternatives(const Frame *frame, int earlier, int later)
+{
+    g_autofree uint64_t *reached = g_new0(uint64_t, frame->routine->blocks->len / 64 + 1);
+    flow_reach(frame->routine, earlier, reached);
+    return earlier < later && !bits_have(reached, later);
+}
+
 // Those that it waits for have returned, or wait elsewhere. Only at another __syncwarp() is that allowed.
 static void release_warp(Machine *machine, Frame *frame, Group *waiting)
 {
@@ -111,6 +119,10 @@ static void release_warp(Machine *machine, Frame *frame, Group *waiting)
         const Op *there = first_op(frame, group->block);
         if (there->kind == OP_BARRIER)
             announce_absence(machine, frame, ABSENCE_SKIPPED_WARP, waiting, &named, &there->place);
+        if (op->kind != OP_WARP_SYNC && there->kind == op->kind &&
+            are_alternatives(frame, waiting->block, group->block))
+            machine_stop(machine, LAUNCH_UNSUPPORTED, &op->place, mask_first(&waiting->mask),
+                         "a shuffle or a vote that joins the two arms of a branch");
         if (op->kind != OP_WARP_SYNC || there->kind != OP_WARP_SYNC) continue;
         mask_join(&synchronising, &group->mask);
         group->state = GROUP_RELEASED;

@@ -53,6 +53,22 @@ static uint8_t shifted_bytes(const Op *op, uint8_t bytes, uint32_t bits)
     return op->instruction->opcode == PTX_SHL ? bytes << near | bytes << far : bytes >> near | bytes >> far;
 }
 
+static bool is_integer_product(const Op *op)
+{
+    bool is_fused = op->lane_op == LANE_MAD_32 || op->lane_op == LANE_MAD_64;
+    return is_fused || (op->kind == OP_COMPUTE && op->instruction && op->instruction->opcode == PTX_MUL &&
+                        !ptx_type_is_float(op->instruction->type));
+}
+
+// Compilers move the parts of a struct with shifts, masks and conversions, but never with these.
+static bool is_arithmetic(const Op *op)
+{
+    if (op->kind != OP_COMPUTE || !op->instruction) return op->kind == OP_COMPUTE && op->name;
+    PtxOpcode opcode = op->instruction->opcode;
+    return op->float_operations || opcode == PTX_ADD || opcode == PTX_SUB || opcode == PTX_MUL || opcode == PTX_MAD ||
+           opcode == PTX_DIV || opcode == PTX_REM;
+}
+
 // The undefined bytes of an instruction's result. Where bytes do not mix, as when a struct is taken apart, each keeps
 // its own state; a defined zero also makes `and` and an integer product defined.
 static uint8_t computed_bytes(const Frame *frame, const Op *op, const Taint *in, int lane)
@@ -60,6 +76,7 @@ static uint8_t computed_bytes(const Frame *frame, const Op *op, const Taint *in,
     const PtxInstruction *instruction = op->instruction;
     uint8_t a = in[0], b = in[1];
     uint64_t first = input_get(frame, op, 0, lane), second = input_get(frame, op, 1, lane);
+    if (is_integer_product(op)) return !in[2] && ((!a && !first) || (!b && !second)) ? 0 : 0xff;
     switch (instruction ? instruction->opcode : PTX_UNSUPPORTED) {
     case PTX_XOR:
     case PTX_NOT: return a | b;
@@ -73,7 +90,6 @@ static uint8_t computed_bytes(const Frame *frame, const Op *op, const Taint *in,
     case PTX_SHL:
     case PTX_SHR: return b ? 0xff : shifted_bytes(op, a, second);
     case PTX_SELP: return in[2] ? 0xff : input_get(frame, op, 2, lane) & 1 ? a : b;
-    case PTX_MUL: return !ptx_type_is_float(instruction->type) && ((!a && !first) || (!b && !second)) ? 0 : 0xff;
     default: return 0xff;
     }
 }
@@ -100,20 +116,21 @@ static Taint propagate_lane(Machine *machine, const Frame *frame, const Op *op, 
         if (in[i]) first = in[i];
     }
     uint8_t width = frame->values[op->result].lanes.wide ? 0xff : 0xf;
-    return first ? taint_of(result_bytes(frame, op, in, lane) & width, first >> 8) : 0;
+    if (!first) return 0;
+    uint8_t state = is_arithmetic(op) ? memory_computed_state(machine->memory, first >> 8) : first >> 8;
+    return taint_of(result_bytes(frame, op, in, lane) & width, state);
 }
 
 // Whether which bytes of the result are undefined depends on the inputs' values too. See computed_bytes().
 static bool depends_on_values(const Op *op)
 {
-    switch (op->kind > OP_INSERT && op->instruction ? op->instruction->opcode : PTX_UNSUPPORTED) {
+    switch (op->kind == OP_COMPUTE && op->instruction ? op->instruction->opcode : PTX_UNSUPPORTED) {
     case PTX_AND:
     case PTX_OR:
     case PTX_SHL:
     case PTX_SHR:
     case PTX_SELP: return true;
-    case PTX_MUL: return !ptx_type_is_float(op->instruction->type);
-    default: return false;
+    default: return is_integer_product(op);
     }
 }
 

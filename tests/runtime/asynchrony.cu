@@ -135,7 +135,7 @@ SCENARIO(unset_managed_memory_reaches_the_host) // kernel evidence
     values[0] = 0xCDCDCDCD;
     add_one<<<1, 8>>>(values, values);
     OK(cudaDeviceSynchronize());
-    EXPECT(values[0], (int)0xCDCDCDCE); // evidence: UNDEFINED_RESULT amount=28 offset=4
+    EXPECT(values[1] != 1 && values[0] == (int)0xCDCDCDCE, 1); // evidence: UNDEFINED_RESULT amount=28 offset=4
     cudaDeviceReset();
 }
 

@@ -42,6 +42,27 @@ START_TEST(early_read_is_seen_after_a_legal_one_on_its_page)
 }
 END_TEST
 
+START_TEST(managed_padding_matters_only_if_the_host_reads_it)
+{
+#ifndef __x86_64__
+    SKIP_UNLESS(false, "only x86 lets a program be stepped");
+#endif
+    scratch_write("x.cu", "__global__ void twice(int *cells) { cells[threadIdx.x] *= 2; }\n"
+                          "int main(int argc, char **) {\n"
+                          "    int *cells, sum = 0;\n"
+                          "    cudaMallocManaged(&cells, 32 * sizeof(int));\n"
+                          "    for (int i = 0; i < 20; i++) cells[i] = i;\n"
+                          "    twice<<<1, 32>>>(cells);\n"
+                          "    cudaDeviceSynchronize();\n"
+                          "    for (int i = 0; i < 19 + argc; i++) sum += cells[i];\n"
+                          "}\n");
+    g_autoptr(CliRun) within = CUGRADE("check", "x.cu");
+    assert_status(within, 0);
+    g_autoptr(CliRun) beyond = CUGRADE("check", "x.cu", "--", "one-more");
+    assert_status(beyond, 1);
+}
+END_TEST
+
 START_TEST(program_gets_arguments_input_files_and_macros)
 {
     scratch_write("include/extra.h", "#define EXTRA 5\n");
@@ -153,6 +174,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_kernel_is_not_blamed_for_what_an_earlier_fault_spoiled);
     tcase_add_test(tests, early_read_is_seen_after_a_legal_one_on_its_page);
+    tcase_add_test(tests, managed_padding_matters_only_if_the_host_reads_it);
     tcase_add_test(tests, program_gets_arguments_input_files_and_macros);
     tcase_add_test(tests, input_is_empty_unless_piped);
     tcase_add_test(tests, missing_file_is_wrong_usage);

@@ -37,6 +37,10 @@ static const Case cases[] = {
     {EVIDENCE_FREED_ACCESS, 1, 1, "int *p = (int *)malloc(8); free(p); p[0] = 1;"},
     {CLEAN, 1, 64, "const int *p = t % 2 ? in : table; out[t] = p[t % 4];"},
 
+    // A defined zero makes an integer product defined, also inside a sum.
+    {CLEAN, 1, 8, "__shared__ int s[8]; out[t] = t + s[t] * (n - 64);"},
+    {UNDEFINED_OUTPUT, 1, 8, "__shared__ int s[8]; out[t] = t + s[t] * (t / 7);"},
+
     // Races in shared memory
     {EVIDENCE_RACE, 1, 64, "__shared__ int s[64]; s[t] = t; out[t] = s[63 - t];"},
     {CLEAN, 2, 64, "__shared__ int s[64]; s[t] = t; __syncthreads(); out[g] = s[63 - t];"},
