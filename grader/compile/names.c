@@ -30,8 +30,8 @@ static const NameGroup LACKING_HEADERS[] = {
     {"cuda_pipeline*.h cuda_awbarrier*.h cooperative_groups/memcpy_async.h", "asynchronous copies and barriers"},
     {"cuda_gl_interop.h cuda_*_interop.h cudaEGL*.h cudaGL*.h cudaVDPAU*.h GL/* GLFW/* SDL*", "graphics"},
     {"texture_*.h surface_*.h cuda_texture_types.h channel_descriptor.h", "textures and surfaces"},
-    {"cuda_occupancy.h cupti*.h cudaProfiler*.h cudaTypedefs.h cuda_stdint.h cudalibxt.h device_double_functions.h "
-     "nvperf_*.h nvvm.h nvfunctional sm_*.h crt/* host_config.h library_types.h",
+    {"cuda_occupancy.h cupti*.h cudaProfiler*.h cudaTypedefs.h cuda_stdint.h cudalibxt.h "
+     "nvperf_*.h nvvm.h nvfunctional crt/* library_types.h",
      "the CUDA Toolkit's own headers"},
     {"opencv*", "OpenCV"},
     {"mpi.h", "MPI"},

@@ -222,6 +222,11 @@ static char *restate_include(const Copy *copy, char *spelling)
     if (is_namespaced(copy)) return g_strdup("");
     if (g_ascii_strcasecmp(spelling, "windows.h") == 0) return g_strdup("#include <windows.h>");
 
+    // What these declare comes unasked, with either compiler.
+    if (copy->build->toolchain->kind == COMPILER_CLANG &&
+        message_matches("^(sm_\\d+_\\w+|device_double_functions|host_config)\\.h$", spelling))
+        return g_strdup("");
+
     // The answer is the same whether or not such a file exists, or a toolkit has put its headers where clang looks.
     bool leads_outside =
         g_path_is_absolute(spelling) || strstr(spelling, "..") || g_str_has_prefix(spelling, "cugrade");

@@ -1,4 +1,6 @@
 // What nvcc accepts and clang, left to itself, refuses; and what only nvcc 13 does.
+#include <sm_61_intrinsics.h>
+
 #include "expect.h"
 
 struct Point {

@@ -65,6 +65,7 @@ static const struct {
      "struct Big { char bytes[40000]; };\n__global__ void k(Big) {}\n" MAIN},
     {BOTH, "error compile-error 2", "address of", "dim3 f() { return 1; }\nint main() { dim3 *p = &f(); }"},
     {0, "error compile-error 2", "cannot be changed", "__global__ void k() {\n threadIdx.x = 1; }\n" MAIN},
+    {BOTH, "error compile-error 2", "`N` is a macro", "#define N 16\n__global__ void k(float *a, int N) {}\n" MAIN},
     {0, "error compile-error 0", "Word document", "PK\x03\x04"},
     {0, "error compile-error 1", "`mine.h` is not part", "#include \"mine.h\"\n" MAIN},
     {0, "error compile-error 1", "`f` is declared but never defined", "int f();\nint main() { return f(); }"},
