@@ -6,7 +6,8 @@
 typedef enum {
     // In a kernel. `site` is who did it, and `object` and `offset` say to what.
     EVIDENCE_OUT_OF_BOUNDS, // `lowest` and `highest` span the bad offsets
-    EVIDENCE_WILD_ADDRESS,  // `address` is in no object's window: null, a host pointer or rubbish
+    EVIDENCE_WILD_ADDRESS,  // `address` is in no object's window: null, a host pointer or rubbish. If it is
+                            // known, `amount` numbers the struct argument that held it, from 1
     EVIDENCE_FREED_ACCESS,
     EVIDENCE_MISALIGNED,
     EVIDENCE_CONSTANT_WRITE,

@@ -349,14 +349,35 @@ static void report_host_pointers(Device *device, const Kernel *kernel, const Lau
     }
 }
 
+// The number, from 1, of the struct argument that holds the pointer nearest to a wild address; 0 if none is near.
+static int find_carrier(const Kernel *kernel, const void *const *arguments, uint64_t wild)
+{
+    enum { LOWEST_POINTER = 1 << 20 };
+    uint64_t nearest = MEMORY_OBJECT_LIMIT;
+    int carrier = 0;
+    for (int i = 0; i < kernel->function->parameter_count; i++) {
+        for (uint64_t offset = 0, word;
+             !parameter(kernel, i)->variable.is_pointer && offset + sizeof word <= parameter(kernel, i)->size;
+             offset += sizeof word) {
+            memcpy(&word, (const char *)arguments[i] + offset, sizeof word);
+            if (word < LOWEST_POINTER || wild - word >= nearest) continue;
+            nearest = wild - word;
+            carrier = i + 1;
+        }
+    }
+    return carrier;
+}
+
 // Looks at the evidence that the launch added, which begins at `first`.
-static void review_evidence(Device *device, const Kernel *kernel, const LaunchRecord *record, guint first)
+static void review_evidence(Device *device, const Kernel *kernel, const LaunchRecord *record,
+                            const void *const *arguments, guint first)
 {
     const GArray *items = device->run->evidence->items;
     if (items->len > first) call_keep(device);
     for (guint i = first; i < items->len; i++) {
-        const Evidence *evidence = &g_array_index(items, Evidence, i);
+        Evidence *evidence = &g_array_index(items, Evidence, i);
         if (evidence->kind != EVIDENCE_WILD_ADDRESS) continue;
+        evidence->amount = find_carrier(kernel, arguments, evidence->address);
         report_host_pointers(device, kernel, record, evidence->address);
         return;
     }
@@ -392,7 +413,7 @@ static void run_kernel(Device *device, const Kernel *kernel, LaunchRecord *recor
     const LaunchCounts *counts = &record->outcome.counts;
     add_counts(&device->run->counts, counts);
     device->nanoseconds += LAUNCH_NANOSECONDS + counts->steps / STEPS_PER_NANOSECOND;
-    review_evidence(device, kernel, record, first_evidence);
+    review_evidence(device, kernel, record, arguments, first_evidence);
     apply_end(device, record->outcome.end);
 
     for (guint i = 0; i < device->live->len && !device->has_ended; i++) {

@@ -287,11 +287,16 @@ static Finding *explain_dynamic_overrun(const Subject *subject, const Evidence *
     return finding;
 }
 
+static const char *parameter_name(const LaunchRecord *launch, int index)
+{
+    return launch->module->symbols[launch->kernel->parameters[index]].variable.name;
+}
+
 // The argument of the launch that a kernel's access starts from, as `m` in `m.cells[i]` or `rows[i][j]`.
 static Excerpt excerpt_carrier(const Subject *subject, const LaunchRecord *launch, Excerpt access)
 {
     for (int i = 0; launch && i < launch->kernel->parameter_count; i++) {
-        const char *name = launch->module->symbols[launch->kernel->parameters[i]].variable.name;
+        const char *name = parameter_name(launch, i);
         if (name && token_is(access.code, access.span.first, name)) return excerpt_kernel_argument(subject, launch, i);
     }
     return (Excerpt){.code = access.code};
@@ -309,14 +314,20 @@ static const char *say_inner_pointer(const Subject *subject, Excerpt access)
 static Finding *explain_wild_address(const Subject *subject, const Evidence *evidence, Excerpt access)
 {
     const char *problem = evidence->address < 4096 ? "is null" : "leads to no device memory";
-    if (!token_is_identifier(access.code, access.span.first) ||
-        syntax_operand(access.code, access.span.first).end != access.span.end) {
+    const LaunchRecord *launch = subject_launch(subject, evidence->launch);
+    int holder = launch ? (int)evidence->amount - 1 : -1;
+    if (holder >= 0) {
+        access = excerpt_access(subject, evidence->site.at, parameter_name(launch, holder),
+                                evidence->site.access != ACCESS_READ);
+    } else if (!token_is_identifier(access.code, access.span.first) ||
+               syntax_operand(access.code, access.span.first).end != access.span.end) {
         // Of several accesses on one line, only the column tells which.
         Span operand = syntax_expression_at(access.code, evidence->site.at);
         if (!span_is_empty(operand) && token_is(access.code, operand.end - 1, "]"))
             access = excerpt_of(access.code, operand);
     }
-    Excerpt carrier = excerpt_carrier(subject, subject_launch(subject, evidence->launch), access);
+    Excerpt carrier =
+        holder >= 0 ? excerpt_kernel_argument(subject, launch, holder) : excerpt_carrier(subject, launch, access);
     Finding *finding = span_is_empty(carrier.span)
                            ? add_error(subject, FINDING_HOST_POINTER, access, "the kernel %s through a pointer that %s",
                                        say_verb(&evidence->site), problem)

@@ -66,7 +66,7 @@ static const char *const nvcc_cases[] = {
     CASES "/index-formula/x-in-both.cu",         CASES "/index-formula/struct-and-helpers.cu",
     CASES "/bounds-guard/off-by-one.cu",         CASES "/grid-too-small/swapped-axes.cu",
     CASES "/missing-sync/tree-steps.cu",         CASES "/uninitialized-read/total-not-cleared.cu",
-    CASES "/barrier-divergence/early-return.cu",
+    CASES "/barrier-divergence/early-return.cu", CASES "/host-pointer/second-struct.cu",
 };
 
 START_TEST(nvcc_gives_the_same_findings)
