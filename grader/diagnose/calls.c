@@ -96,6 +96,10 @@ Excerpt excerpt_blamed_size(const Subject *subject, const RuntimeCall *call)
     Excerpt size = excerpt_argument(subject, call, ARGUMENT_SIZE);
     bool is_in_helper = location_same_line(size.at, call->stack[0]);
     if (call->stack[1].line && is_in_helper && serves_others(subject, call)) return excerpt_call(subject, call, 1);
+    // A function that does all the work on the device is given a count of elements, and makes bytes of it itself.
+    if (!is_in_helper && !subject->tried && call->stack[1].line && location_same_line(size.at, call->stack[1]) &&
+        is_beside_launch(excerpt_call(subject, call, 0)))
+        return excerpt_call(subject, call, 0);
     if (!is_in_helper && call->kind == CALL_COPY && subject->tried && has_sibling(subject, call) &&
         !serves_others(subject, call))
         return excerpt_call(subject, call, 0);

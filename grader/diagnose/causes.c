@@ -18,6 +18,11 @@ static bool has_evidence_on(const Run *run, EvidenceKind kind, int object)
     return false;
 }
 
+bool object_has_race(const Run *run, int object)
+{
+    return has_evidence_on(run, EVIDENCE_RACE, object);
+}
+
 bool object_has_gaps(const Run *run, int object)
 {
     return has_evidence_on(run, EVIDENCE_UNWRITTEN_COPY, object);

@@ -25,6 +25,7 @@ TraceId find_wrong_store(const Subject *subject, const Trace *trace);
 // Whether two threads wrote one place in an object, and whether some of it was copied back without being written.
 bool object_has_collision(const Run *run, int object);
 bool object_has_gaps(const Run *run, int object);
+bool object_has_race(const Run *run, int object);
 bool object_has_unread_bytes(const Run *run, int object);
 // Whether anything went wrong that a site could be the cause of.
 bool site_is_suspect(const Survey *survey, const AccessSite *site);

@@ -310,15 +310,19 @@ const char *say_element(const Subject *subject, const ObjectInfo *object, int64_
     return say(subject, "`%s[%" G_GINT64_FORMAT "]%s`", variable->name, index, subscripts);
 }
 
+bool is_beside_launch(Excerpt excerpt)
+{
+    FunctionSyntax function;
+    return syntax_function_around(excerpt.code, excerpt.span.first, &function) &&
+           span_find(excerpt.code, (Span){function.body, token_skip(excerpt.code, function.body)}, "<<<") >= 0;
+}
+
 // A call as the function that launches kernels makes it, perhaps through helpers.
 static Excerpt excerpt_beside_launch(const Subject *subject, const RuntimeCall *call)
 {
     for (int frame = 0; call && frame < CALL_STACK_DEPTH && call->stack[frame].line; frame++) {
         Excerpt made = excerpt_call(subject, call, frame);
-        FunctionSyntax function;
-        if (syntax_function_around(made.code, made.span.first, &function) &&
-            span_find(made.code, (Span){function.body, token_skip(made.code, function.body)}, "<<<") >= 0)
-            return made;
+        if (is_beside_launch(made)) return made;
     }
     return excerpt_outermost(subject, call);
 }

@@ -24,6 +24,8 @@ typedef enum { ARGUMENT_DESTINATION, ARGUMENT_SOURCE, ARGUMENT_SIZE, ARGUMENT_DI
 Excerpt excerpt_call(const Subject *subject, const RuntimeCall *call, int frame);
 // The same in the outermost frame, which tells apart the calls that one helper makes.
 Excerpt excerpt_outermost(const Subject *subject, const RuntimeCall *call);
+// Whether it is in a function that launches a kernel.
+bool is_beside_launch(Excerpt excerpt);
 // The head of the host loop that repeats a call; its span is empty if there is none.
 Excerpt excerpt_host_loop(const Subject *subject, const RuntimeCall *call);
 // An argument of a runtime call. One that a helper only passes on is followed to the helper's caller.

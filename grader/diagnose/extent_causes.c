@@ -223,9 +223,8 @@ static Finding *check_wrapping(const Survey *survey, const AccessSite *site)
     const Subject *subject = survey->subject;
     const Coordinate *column = &site->index.at[COLUMN];
     const Part *block = coordinate_part(column, ATOM_BLOCK);
-    const Evidence *race = evidence_find(subject->run->evidence, EVIDENCE_RACE);
     int64_t spare = coordinate_reach(survey, site, column) - site->pitch, bound;
-    if (subject->tried || !race || race->object.id != site->object->id || !site->writes || !site->index.is_split ||
+    if (subject->tried || !object_has_race(subject->run, site->object->id) || !site->writes || !site->index.is_split ||
         !block || spare <= 0 || spare >= block->step || index_guard(survey, &site->index, column, &bound) ||
         !site->index.guards->len)
         return NULL;
@@ -277,6 +276,18 @@ static int block_axis(const Coordinate *coordinate)
     return -1;
 }
 
+// Whether an earlier launch, on another line, has the very same grid.
+static bool inherits_grid(const Subject *subject, const LaunchRecord *launch)
+{
+    Excerpt own = excerpt_launch_part(subject, launch, LAUNCH_PART_GRID);
+    for (const LaunchRecord *earlier = subject_launch(subject, 0); earlier < launch; earlier++) {
+        Excerpt other = excerpt_launch_part(subject, earlier, LAUNCH_PART_GRID);
+        if (other.code == own.code && other.at.line != own.at.line && span_equal(own.code, own.span, other.span))
+            return true;
+    }
+    return false;
+}
+
 static Finding *blame_grid(const Survey *survey, const AccessSite *site, int side, int64_t reach, int64_t needed)
 {
     const Subject *subject = survey->subject;
@@ -287,6 +298,9 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
                    dim3_along(site->launch->block, axis) == 1 && dim3_along(site->launch->grid, axis) > 1;
     Excerpt where = axis < 0 || is_flat ? excerpt_launch_size(subject, site->launch, LAUNCH_PART_BLOCK, -1)
                                         : excerpt_launch_size(subject, site->launch, LAUNCH_PART_GRID, axis);
+    const Part *block = coordinate_part(coordinate, ATOM_BLOCK), *other_block = coordinate_part(other, ATOM_BLOCK);
+    if (block && !is_flat && !site->has_layout && needed - reach >= block->step && inherits_grid(subject, site->launch))
+        where = excerpt_launch_part(subject, site->launch, LAUNCH_PART_GRID);
     Finding *finding = add_error(subject, FINDING_GRID_TOO_SMALL, where,
                                  "the launch has threads for only %s of the %s of %s", say_number(subject, reach),
                                  say_count(subject, needed, side_name(site, side)), say_array(survey, site));
@@ -301,7 +315,6 @@ static Finding *blame_grid(const Survey *survey, const AccessSite *site, int sid
     add_label(finding, excerpt_coordinate(survey, site, coordinate), "so this is never more than %s",
               say_number(subject, reach - 1));
 
-    const Part *block = coordinate_part(coordinate, ATOM_BLOCK), *other_block = coordinate_part(other, ATOM_BLOCK);
     bool is_swapped =
         block && other_block && site->extent[!side] != needed &&
         part_extent(survey, site, block) == (site->extent[!side] + block->step - 1) / block->step &&

@@ -252,7 +252,8 @@ int code_token_at(const Code *code, Location at)
     Span line = code_line(code, at.line);
     for (int i = line.first; i < line.end; i++)
         if (code->tokens[i].column + code->tokens[i].length > at.column) return i;
-    return -1;
+    // After a macro, nvcc gives columns of the expanded text, which can lie past the end of the line.
+    return span_is_empty(line) ? -1 : line.end - 1;
 }
 
 char *span_text(const Code *code, Span span)

@@ -46,7 +46,7 @@ bool token_closes(const Code *code, int index);
 int token_skip(const Code *code, int index);
 Location token_location(const Code *code, int index);
 
-// The token that holds a column, or else the next one on that line; -1 if there is none.
+// The token that holds a column, or else the next one on that line, or its last; -1 if it has none.
 int code_token_at(const Code *code, Location at);
 Span code_line(const Code *code, int line);
 

@@ -7,10 +7,13 @@
 #include "diagnose/slice.h"
 #include "diagnose/too_large.h"
 
+#include <float.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
-enum { INPUTS_SHOWN = 3 };
+// Sums of up to FEW_TERMS hardly round, and neither do multiples of 1 / EXACT_FRACTIONS.
+enum { INPUTS_SHOWN = 3, FEW_TERMS = 8, EXACT_FRACTIONS = 64 };
 
 static const char *say_accessed(const Subject *subject, const Trace *trace, const TraceNode *access)
 {
@@ -95,6 +98,46 @@ static void explain_early_exit(const Subject *subject)
                           "its own folder");
 }
 
+static bool is_comparison(const Code *code, int token)
+{
+    Span statement = syntax_statement(code, token);
+    if (!token_is_any(code, token, "!= == fabs fabsf abs memcmp") || code_token(code, token)->directive >= 0 ||
+        token_is(code, statement.first, "for"))
+        return false;
+    for (int i = statement.first; i < statement.end; i++)
+        if (g_str_has_prefix(code_token(code, i)->text, "cuda") || token_is_any(code, i, "NULL nullptr argc %"))
+            return false;
+    FunctionSyntax function;
+    if (!syntax_function_around(code, token, &function)) return false;
+    Span head = syntax_statement(code, function.name);
+    return span_find(code, head, "__global__") < 0 && span_find(code, head, "__device__") < 0;
+}
+
+// Where the host seems to compare results: the first such statement after the last launch, or else in its file.
+static Excerpt excerpt_comparison(const Subject *subject)
+{
+    Excerpt launch = excerpt_call(subject, last_of_kind(subject, CALL_LAUNCH), 0);
+    const Code *code = launch.code;
+    for (int i = 0; i < code->count; i++) {
+        int token = (launch.span.end + i) % code->count;
+        if (is_comparison(code, token)) return excerpt_of(code, syntax_statement(code, token));
+    }
+    return excerpt_token(code, -1);
+}
+
+// A float with a fraction, which is a sum of several terms, depends on their order.
+static bool depends_on_order(const Subject *subject, const TraceNode *store, const Slice *slice)
+{
+    union {
+        uint64_t bits;
+        float single;
+        double wide;
+    } stored = {store->value};
+    double value = store->size == sizeof(float) ? stored.single : stored.wide;
+    return subject->run->counts.float_operations && slice->uses->len > FEW_TERMS && isnormal(value) &&
+           value * EXACT_FRACTIONS != floor(value * EXACT_FRACTIONS) && fabs(value) > FLT_MIN;
+}
+
 // Of the last stores from each place in a launch, the one with most inputs: a border's says little.
 static TraceId find_typical_store(Slicer *slicer, const Trace *trace)
 {
@@ -120,9 +163,16 @@ static void explain_clean_failure(const Subject *subject, const Trace *trace)
     const Evidence *abort = evidence_find(subject->run->evidence, EVIDENCE_CRASH);
     Excerpt end = excerpt_statement(subject, abort ? abort->site.at : (Location){0});
     Excerpt where = store ? excerpt_statement(subject, trace_node(trace, slice->term ? slice->term : store)->at) : end;
-    Finding *finding = add_error(subject, FINDING_WRONG_RESULT, where,
+    Excerpt comparison = abort ? end : excerpt_comparison(subject);
+    bool is_exact = span_find(comparison.code, comparison.span, "!=") >= 0 ||
+                    span_find(comparison.code, comparison.span, "==") >= 0;
+    bool must_differ = store && is_exact && depends_on_order(subject, trace_node(trace, store), slice);
+    Finding *finding = add_error(subject, FINDING_WRONG_RESULT, must_differ || !where.at.line ? comparison : where,
                                  "the program %s, although its kernels ran with no fault", say_failure(subject));
-    add_label(finding, end, "it gives up here");
+    add_label(finding, comparison,
+              must_differ ? "this wants a rounded sum to be exactly equal"
+              : abort     ? "it gives up here"
+                          : "the host compares here");
     if (store) {
         add_label(finding, where, "the results are computed here");
         finding_note(finding, "%s was computed from %s", say_accessed(subject, trace, trace_node(trace, store)),
@@ -131,8 +181,8 @@ static void explain_clean_failure(const Subject *subject, const Trace *trace)
     finding_note(finding, "the CPU's side of the comparison can be the wrong one: check its operators, its indices, "
                           "and that its sums start at zero");
     if (subject->run->counts.float_operations)
-        finding_note(finding, "floats that are added in another order round differently, so a comparison with `==` can "
-                              "fail on a right answer");
+        finding_note(finding, "floats that are added in another order round differently, so `==`, or too small a "
+                              "tolerance, can fail on a right answer");
     finding_help(finding, "work out one element by hand, and compare it with both the kernel's and the CPU's");
 }
 

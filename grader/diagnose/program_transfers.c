@@ -59,6 +59,18 @@ void explain_launch_offsets(const Subject *subject)
     for_each_pointer_step(subject, check_argument_step);
 }
 
+// Whether a buffer belongs to an earlier stage of the work than the last launch, whose results are those in question.
+static bool is_intermediate(const Subject *subject, int object, const Evidence *results)
+{
+    const LaunchRecord *last = subject_launch(subject, results->launch);
+    for (int i = 0; last && i < results->launch && (uint64_t)results->launch + 1 == subject->run->launch_count; i++) {
+        const LaunchRecord *launch = subject_launch(subject, i);
+        for (guint j = 0; launch && launch->kernel != last->kernel && j < launch->arguments->len; j++)
+            if (kernel_argument(launch, j)->pointer.object == object) return true;
+    }
+    return false;
+}
+
 static void explain_uncopied(const Subject *subject, const Evidence *evidence)
 {
     const RuntimeCall *download = last_download(subject, evidence->object.id), *other = last_download(subject, 0);
@@ -75,6 +87,7 @@ static void explain_uncopied(const Subject *subject, const Evidence *evidence)
         finding_help(finding, "work out the size in bytes of all that the kernels computed");
     } else if (!download && launch && (!other || evidence->amount == evidence->object.size) &&
                (!other || is_uploaded_to(subject, other->from.object) ||
+                is_intermediate(subject, other->from.object, evidence) ||
                 object_has_gaps(subject->run, other->from.object))) {
         Excerpt where = excerpt_call(subject, other ? other : subject_call(subject, launch->call), 0);
         Finding *finding = add_error(subject, FINDING_MISSING_COPY, where,

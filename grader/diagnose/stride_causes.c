@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+static const char row_major_help[] =
+    "a matrix is stored row after row, so an element is at its row times the number of "
+    "columns of that matrix, plus its column";
 static const char split_help[] =
     "divide by the length of a row for the row, and take the remainder of that same division for the column";
 
@@ -155,19 +158,33 @@ static const char *find_unread_input(const Survey *survey, const AccessSite *sit
     return NULL;
 }
 
+// With no lab to give the shape, this has two readings.
+static Finding *blame_own_range(const Survey *survey, const AccessSite *site, int64_t added)
+{
+    Excerpt where = excerpt_or_caller(survey, site, excerpt_stride(survey, site));
+    Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
+                                 "%s is multiplied by %s, which is its own range, so this index does not fit %s",
+                                 say_coordinate(survey, &site->index.at[ROW]), say_factor(survey, &site->index.stride),
+                                 say_array(survey, site));
+    add_label(finding, where, "used as the length of a row");
+    finding_note(finding,
+                 "the index that is added takes %s: either that is the length of a row, or row and column are swapped",
+                 say_count(survey->subject, added, "value"));
+    finding_help(finding, "%s", row_major_help);
+    return finding;
+}
+
 static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool is_transposed)
 {
     const Index *index = &site->index;
+    if (!site->has_layout && index->row_step == site->extent[ROW])
+        return blame_own_range(survey, site, site->extent[COLUMN]);
     Excerpt where = excerpt_or_caller(survey, site, excerpt_stride(survey, site));
     const Subject *subject = survey->subject;
     const char *array = say_array(survey, site), *row = say_coordinate(survey, &index->at[ROW]),
                *stride = say_factor(survey, &index->stride);
-    // With no lab to give the shape, this has two readings.
-    bool is_own_range = !site->has_layout && index->row_step == site->extent[ROW];
     const char *message =
-        is_own_range ? say(subject, "%s is multiplied by %s, which is its own range, so this index does not fit %s",
-                           row, stride, array)
-        : is_transposed
+        is_transposed
             ? say(subject, "%s is indexed as if it were stored column by column, with %s as the row", array, row)
             : say(subject, "this steps through %s by %s from row to row, but its rows are %s", array, stride,
                   say_row_length(survey, site));
@@ -178,13 +195,7 @@ static Finding *blame_stride(const Survey *survey, const AccessSite *site, bool 
         finding_note(finding,
                      "`%s` has rows of that length, and the kernel never reads it: this may be the wrong array",
                      unread);
-    if (is_own_range)
-        finding_note(
-            finding,
-            "the index that is added takes %s: either that is the length of a row, or row and column are swapped",
-            say_count(subject, site->extent[COLUMN], "value"));
-    finding_help(finding, "a matrix is stored row after row, so an element is at its row times the number of columns "
-                          "of that matrix, plus its column");
+    finding_help(finding, "%s", row_major_help);
     return finding;
 }
 
@@ -254,6 +265,7 @@ static Finding *check_exchanged(const Survey *survey, const AccessSite *site, in
     if (!survey_vouches_for(survey, site, &at[ROW], rows) && !survey_vouches_for(survey, site, &at[COLUMN], cols) &&
         !grid_follows(survey, site, &at[ROW], COLUMN) && !grid_follows(survey, site, &at[COLUMN], ROW))
         return NULL;
+    if (!site->has_layout) return blame_own_range(survey, site, cols);
     Excerpt where = excerpt_or_caller(survey, site, excerpt_index(survey, site));
     Finding *finding = add_error(survey->subject, FINDING_INDEX_FORMULA, where,
                                  "row and column are swapped: %s counts the %s of %s, but is used as its row",

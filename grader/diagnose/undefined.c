@@ -1,5 +1,6 @@
 // An undefined value is reported where it should have been set: at a variable's declaration, at the store that only
 // some threads make, or at the copy that is missing or short.
+#include "diagnose/causes.h"
 #include "diagnose/host.h"
 #include "diagnose/kernel.h"
 
@@ -204,8 +205,10 @@ static Finding *explain_global(const Subject *subject, const UndefinedOrigin *or
                                   : NULL;
     if (!finding) {
         finding = add_error(subject, FINDING_UNINITIALIZED_READ, read,
-                            is_sum ? "this adds to %s, which was never given a first value"
-                                   : "the kernel reads %s, which nothing has written",
+                            !is_sum ? "the kernel reads %s, which nothing has written"
+                            : token_is(read.code, read.span.end, "*=")
+                                ? "this multiplies %s, which was never given a first value"
+                                : "this adds to %s, which was never given a first value",
                             element);
         label_origin(subject, finding, &origin->object, "allocated here, with no contents");
         finding_help(
@@ -242,17 +245,23 @@ Finding *explain_undefined(const Subject *subject, const Evidence *evidence)
 void explain_unfilled_inputs(const Subject *subject)
 {
     const Finding *first = find_spoiler(subject);
-    if (!first || !subject_failed(subject) || first->id < FINDING_GRID_TOO_SMALL || first->id > FINDING_GLOBAL_RACE ||
-        first->id == FINDING_OUT_OF_BOUNDS)
+    if (!first || first->id < FINDING_GRID_TOO_SMALL || first->id > FINDING_GLOBAL_RACE ||
+        evidence_find(subject->run->evidence, EVIDENCE_PARTIAL_LAUNCH))
         return;
     FOR_EACH_EVIDENCE (evidence, subject->run) {
         const UndefinedOrigin *origin = &evidence->origin;
         if (evidence->kind != EVIDENCE_UNDEFINED_RESULT || origin->launch != 0 || !origin->object.is_allocation)
             continue;
-        Finding *finding = explain_undefined(subject, evidence);
-        // A guard that is missing lets threads read cells that were never meant to be filled.
-        bool is_padding = first->id == FINDING_BOUNDS_GUARD && 2 * (uint64_t)origin->offset > origin->object.size;
-        if (is_padding) retract_finding(subject, finding);
+        // Threads that go too far read cells that were never meant to be filled, and one in a race may just be early.
+        const RuntimeCall *launch = subject_call(subject, subject_launch(subject, 0)->call);
+        bool is_filled = find_filling(subject, origin->object.id, launch, true) != NULL;
+        uint64_t sure_end = !is_filled                           ? origin->object.size
+                            : first->id == FINDING_OUT_OF_BOUNDS ? 0
+                                                                 : origin->object.size / 2;
+        if ((uint64_t)origin->offset >= sure_end ||
+            (object_has_race(subject->run, origin->object.id) && !is_updated_in_place(subject, origin)))
+            continue;
+        explain_undefined(subject, evidence);
         return;
     }
 }

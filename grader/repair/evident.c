@@ -219,7 +219,8 @@ static void propose_fraction(Proposals *proposals, int slash)
     bool is_constant =
         code_token(code, left.first)->kind == TOKEN_NUMBER && code_token(code, right.first)->kind == TOKEN_NUMBER;
     if (!is_rounded &&
-        (!proposals->listing->on_device[slash] || is_integer(proposals->listing, syntax_statement(code, slash))))
+        (!(proposals->listing->on_device[slash] || listing_is_host_arithmetic(proposals->listing, slash)) ||
+         is_integer(proposals->listing, syntax_statement(code, slash))))
         return;
     Span whole = {left.first, right.end};
     Edit edit =
@@ -309,8 +310,10 @@ static void propose_wrapping(Proposals *proposals, int remainder)
     if (span_is_empty(left) || span_is_empty(length) || !proposals->listing->on_device[remainder]) return;
     Span term = operand_before(code, left.first - 1), whole = {left.first, length.end};
     bool is_bare = token_is(code, left.first, "1") && token_is(code, left.first - 1, "+") && !span_is_empty(term);
-    bool goes_back =
-        token_is(code, left.first, "(") && span_find(code, left, "-") >= 0 && span_find(code, left, "+") < 0;
+    const Name *step = listing_name_at(proposals->listing, left.end - 2);
+    bool goes_back = token_is(code, left.first, "(") &&
+                     span_find(code, left, code_token(code, length.end - 1)->text) < 0 &&
+                     (span_find(code, left, "-") >= 0 || (step && token_is(code, step->value.first, "-")));
     if (!is_bare && !goes_back) return;
     Edit edit = evident_edit(proposals, is_bare ? &SLIP_BINDS_FIRST : &SLIP_NEGATIVE_REMAINDER, FINDING_INDEX_FORMULA,
                              whole, proposal_text(proposals, "`%s`", proposal_quote(proposals, whole)));

@@ -99,13 +99,15 @@ static void propose_for_memset(Proposals *proposals, int call)
     if (token_is(code, size.first, "0")) propose_swap(proposals, value, size, 4);
 }
 
-// A sum of the host's own, into an element that nothing has cleared.
+// A sum of the host's own, which may not start from zero each time.
 static void propose_fresh_sum(Proposals *proposals, int token)
 {
     const Code *code = proposals->code;
     Span sum = operand_before(code, token);
     int loop = syntax_enclosing_loop(code, token);
-    if (!token_is(code, token - 1, "]") || !proposal_is_boundary(proposals, loop)) return;
+    if (span_is_empty(sum) || span_find(code, syntax_statement(code, token), "!=") >= 0 ||
+        syntax_enclosing_loop(code, loop) < 0 || !proposal_is_boundary(proposals, loop))
+        return;
     Edit edit = host_edit(proposals, &SLIP_UNSET, FINDING_ANY, sum, 1);
     edit_insert_statement(proposals, &edit, loop, proposal_text(proposals, "%s = 0;", proposal_quote(proposals, sum)));
     proposal_add(proposals, &edit);

@@ -61,8 +61,9 @@ bool listing_is_host_arithmetic(const Listing *listing, int token)
     Span statement = syntax_statement(code, token);
     if (token_is(code, statement.first, "for")) {
         Span body = {statement.end, syntax_statement_end(code, statement.first)};
-        statement = syntax_statement(code, body.first + token_is(code, body.first, "{"));
-        if (!has_any(code, statement, "+=") || has_any(code, body, "if == != < > fabs fabsf abs")) return false;
+        int sum = span_find(code, body, "+=");
+        if (sum < 0 || has_any(code, body, "== != fabs fabsf abs return")) return false;
+        statement = syntax_statement(code, sum);
     }
     bool reads = false;
     for (int i = statement.first; i < statement.end; i++) {

@@ -186,12 +186,10 @@ static bool has_like(const GPtrArray *findings, const Finding *finding)
     return false;
 }
 
-// The edited program's errors go after those that the edit cured. On the edited lines, its columns mean nothing.
+// On the edited lines, the edited program's columns mean nothing.
 static void adopt_findings(Repair *repair, const Edit *stone, GPtrArray *later)
 {
     GPtrArray *findings = repair->result->findings;
-    guint place = 0;
-    while (place < findings->len && ((Finding *)findings->pdata[place])->severity == SEVERITY_ERROR) place++;
     while (later->len && ((Finding *)later->pdata[0])->severity == SEVERITY_ERROR) {
         g_autoptr(Finding) finding = g_ptr_array_steal_index(later, 0);
         if (edit_is_at(stone, finding->at) || has_like(findings, finding)) continue;
@@ -199,9 +197,11 @@ static void adopt_findings(Repair *repair, const Edit *stone, GPtrArray *later)
             Label *label = &g_array_index(finding->labels, Label, i);
             if (edit_is_at(stone, label->at)) label->length = label->at.column = 0;
         }
-        finding_note(finding, "this shows once the mistake on line %d is put right", stone->marks[0].at.line);
-        g_ptr_array_insert(findings, (int)place++, g_steal_pointer(&finding));
+        finding_note(finding, "this shows once the mistake on line %d is put right",
+                     ((Finding *)repair->errors->pdata[0])->at.line);
+        g_ptr_array_add(findings, g_steal_pointer(&finding));
     }
+    findings_sort(findings);
 }
 
 static bool repair_edited(Repair *repair, const Edit *stone, const Program *program, Result *result, GError **error)
@@ -303,8 +303,10 @@ static const Cures *likelier_side(const Repair *repair)
 {
     if (!repair->rivals.count || !repair->cures.count) return repair->rivals.count ? &repair->rivals : &repair->cures;
     const Edit *cure = repair->cures.edits[0], *rival = repair->rivals.edits[0];
-    bool is_host = cure->oddity != rival->oddity ? rival->oddity > cure->oddity
-                                                 : cure->slip == &SLIP_WRONG_OPERATOR && rival->prior > cure->prior;
+    bool is_host =
+        cure->oddity != rival->oddity
+            ? rival->oddity > cure->oddity
+            : (cure->slip == &SLIP_WRONG_OPERATOR || cure->slip == &SLIP_WRONG_BOUND) && rival->prior > cure->prior;
     return is_host ? &repair->rivals : &repair->cures;
 }
 
@@ -376,7 +378,7 @@ static void offer_cures(const Repair *repair, Finding *finding, const Cures *cur
 static void conclude(Repair *repair)
 {
     if (repair->fixed) {
-        add_fix(repair, repair->errors->pdata[0], repair->fixed,
+        add_fix(repair, repair->result->findings->pdata[0], repair->fixed,
                 "these changes remove these faults, and the program then exits with status 0");
         return;
     }

@@ -101,26 +101,24 @@ static bool has_upright_index(const Listing *listing, int token)
     return false;
 }
 
-// `to[index] = from[index]`, with the very same index.
-static bool only_copies(const Code *code, int token)
-{
-    Span statement = syntax_statement(code, token), to = operand_from(code, statement.first),
-         from = operand_from(code, to.end + 1);
-    return token_is(code, to.end, "=") && from.end == statement.end &&
-           span_equal(code, (Span){to.first + 1, to.end}, (Span){from.first + 1, from.end});
-}
-
-// Weighs the edits from `first_edit` on, which turn an index round.
+// Weighs the edits from `first_edit` on, which turn an index round. A statement that only moves an element is
+// pointless with the same index on both sides, and rightly has a slant on one.
 static void weigh_turns(Proposals *proposals, guint first_edit, Span row, Span column)
 {
     const Listing *listing = proposals->listing;
-    Oddity oddity = only_copies(listing->code, row.first)                                      ? POINTLESS
-                    : slant(listing, row, column) > 0 && has_upright_index(listing, row.first) ? UNUSUAL
-                                                                                               : ORDINARY;
-    for (guint i = first_edit; i < proposals->edits->len && oddity; i++) {
+    const Code *code = listing->code;
+    Span statement = syntax_statement(code, row.first), to = operand_from(code, statement.first),
+         from = operand_from(code, to.end + 1);
+    bool only_moves = token_is(code, to.end, "=") && from.end == statement.end && span_find(code, from, "*") >= 0 &&
+                      span_find(code, to, "*") >= 0;
+    bool only_copies = token_is(code, to.end, "=") && from.end == statement.end &&
+                       span_equal(code, (Span){to.first + 1, to.end}, (Span){from.first + 1, from.end});
+    bool is_slanted = slant(listing, row, column) > 0 && has_upright_index(listing, row.first);
+    Oddity oddity = only_copies ? POINTLESS : is_slanted && !only_moves ? UNUSUAL : ORDINARY;
+    for (guint i = first_edit; i < proposals->edits->len; i++) {
         Edit *edit = &g_array_index(proposals->edits, Edit, i);
         edit->oddity = oddity;
-        edit->weight *= 2;
+        edit->weight *= oddity ? 2 : is_slanted ? 0.4f : 1;
     }
 }
 
