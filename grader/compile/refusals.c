@@ -8,6 +8,9 @@
 #include "base/code.h"
 #include "compile/explain.h"
 
+// The work grows with the square of a file's size, and is done outside the sandbox.
+enum { FILE_LIMIT = 128 << 10, STATEMENT_LIMIT = 1000 };
+
 // The text and its mask are edited together.
 typedef struct {
     GString *text, *mask;
@@ -32,7 +35,7 @@ static char *text_between(const Code *code, const char *from, const char *to)
 static const char *statement_start(const char *mask, const char *at)
 {
     const char *start = at;
-    for (; start > mask && !strchr(";{}", start[-1]); start--) {
+    for (; start > mask && at - start < STATEMENT_LIMIT && !strchr(";{}", start[-1]); start--) {
         bool is_label = start[-1] == ':' && *start != ':' && (start - 1 == mask || start[-2] != ':');
         if (is_label) break;
         if (start[-1] == '#') return code_skip_space(strchrnul(start, '\n'));
@@ -228,7 +231,7 @@ static void respell_everywhere(Code *code, size_t kind, const char *key)
 char *refusals_respell(Refusals *refusals, const char *text)
 {
     char *plain = code_without_comments(text);
-    if (!refusals || !g_hash_table_size(refusals)) return plain;
+    if (!refusals || !g_hash_table_size(refusals) || strlen(text) > FILE_LIMIT) return plain;
     g_autofree char *mask = code_mask(text);
     Code code = {g_string_new(plain), g_string_new(mask)};
     g_free(plain);

@@ -7,12 +7,15 @@
 #include "compile/explain.h"
 #include "compile/refusals.h"
 
+enum { INSERTION_LIMIT = 1000 }; // each copies the file
+
 typedef struct {
     const Build *build;
     const Source *source;
     int variant;
     char *text, *mask; // edited together
     bool is_read_once;
+    int insertions;
 } Copy;
 
 static bool is_namespaced(const Copy *copy)
@@ -30,6 +33,7 @@ static void overwrite(Copy *copy, const char *from, const char *to, const char *
 
 static void insert(Copy *copy, const char *at, const char *words)
 {
+    if (copy->insertions++ >= INSERTION_LIMIT) return;
     int length = (int)(at - copy->mask);
     g_autofree char *text = copy->text;
     g_autofree char *mask = copy->mask;
@@ -66,14 +70,14 @@ static void join_launch_brackets(Copy *copy)
 // nvcc takes `<<<{4, 4}, {16, 16}>>>`, and clang wants the type.
 static void name_launch_sizes(Copy *copy)
 {
-    for (const char *at = copy->mask; (at = strstr(at, "<<<")); at++) {
-        ptrdiff_t start = at - copy->mask;
-        const char *block = at + 3;
-        while (block && *block && !strchr(",;", *block))
-            block = strchr("({[", *block) ? code_closing_bracket(block) : block + 1;
-        if (block && *block == ',' && *code_skip_space(block + 1) == '{') insert(copy, block + 1, "dim3");
-        if (*code_skip_space(copy->mask + start + 3) == '{') insert(copy, copy->mask + start + 3, "dim3");
-        at = copy->mask + start;
+    for (const char *at = copy->mask; (at = strstr(at, "<<<"));) {
+        const char *end = at += strlen("<<<");
+        while (end && *end && !strchr(",;", *end)) end = strchr("({[", *end) ? code_closing_bracket(end) : end + 1;
+        if (!end) return;
+        ptrdiff_t grid = at - copy->mask, comma = end - copy->mask;
+        if (*end == ',' && *code_skip_space(end + 1) == '{') insert(copy, end + 1, "dim3");
+        if (*code_skip_space(copy->mask + grid) == '{') insert(copy, copy->mask + grid, "dim3");
+        at = copy->mask + comma;
     }
 }
 
@@ -153,20 +157,24 @@ static void drop_device_beside_shared(Copy *copy)
     }
 }
 
+static bool is_bare_special_register(const char *at)
+{
+    if (*at != '%' || at[-1] == '%' || !g_ascii_islower(at[1])) return false;
+    g_autofree char *name = g_strndup(at + 1, strspn(at + 1, G_CSET_a_2_z));
+    return message_matches("^(n?(tid|ctaid|warpid|smid)|laneid|lanemask|clock|globaltimer|dynamic)$", name);
+}
+
 // nvcc lets assembly with operands name a special register with one percent sign: `mov.u32 %0, %smid;`.
 static void escape_special_registers(Copy *copy)
 {
-    static const char special[] = "^%(n?(tid|ctaid|warpid|smid)|laneid|lanemask_|clock|globaltimer|dynamic_smem)";
-    for (const char *at = copy->mask; (at = strstr(at, "asm")); at++) {
-        const char *open = at + strspn(at, G_CSET_a_2_z "_ \t\n");
-        const char *close = *open == '(' ? code_closing_bracket(open) : NULL;
-        const char *operands = close ? memchr(open, ':', (size_t)(close - open)) : NULL;
-        ptrdiff_t start = at - copy->mask;
-        for (ptrdiff_t i = operands ? operands - copy->mask : start; i > start; i--) {
-            if (copy->text[i] == '%' && copy->text[i - 1] != '%' && message_matches(special, copy->text + i))
-                insert(copy, copy->mask + i, "%");
-        }
-        at = copy->mask + start;
+    for (const char *at = copy->mask; (at = strstr(at, "asm"));) {
+        at += strspn(at, G_CSET_a_2_z "_ \t\n");
+        if (*at != '(') continue;
+        ptrdiff_t open = at - copy->mask, end = open + (ptrdiff_t)strcspn(at, ":)");
+        bool has_operands = copy->mask[end] == ':';
+        for (ptrdiff_t i = end; has_operands && i > open; i--)
+            if (is_bare_special_register(copy->text + i)) insert(copy, copy->mask + i, "%");
+        at = copy->mask + end;
     }
 }
 
@@ -263,7 +271,7 @@ static void append_part(GString *staged, const Copy *copy, size_t from, size_t t
 bool stage_file(const Build *build, int variant, int file, const char *text, GError **error)
 {
     char *respelled = refusals_respell(build->refusals, text);
-    Copy copy = {build, submission_source(build->submission, file), variant, respelled, code_mask(respelled), false};
+    Copy copy = {build, submission_source(build->submission, file), variant, respelled, code_mask(respelled), false, 0};
     join_launch_brackets(&copy);
     name_launch_sizes(&copy);
     drop_window_commands(&copy);
