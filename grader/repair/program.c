@@ -6,6 +6,7 @@
 #include "repair/repair.h"
 
 #include "diagnose/diagnose.h"
+#include "repair/admission.h"
 #include "repair/patch.h"
 #include "repair/reconcile.h"
 #include "repair/trial.h"
@@ -14,7 +15,6 @@ enum { ALTERNATIVE_LIMIT = 3, BRIEF_TRIALS = 24, HOST_TRIALS = 60, STEPPING_STON
 
 // Beside the likeliest cure, how likely another must be to be shown, and to put the first one's meaning in doubt.
 static const float ALTERNATIVE_SHARE = 0.3f, RIVAL_SHARE = 0.7f;
-static const float LIKELY_PRIOR = 0.3f, PLAUSIBLE_PRIOR = 0.15f;
 
 // Edits that do equally well, the likeliest first.
 typedef struct {
@@ -45,62 +45,6 @@ struct Repair {
 
 static bool run_repair(Repair *repair, GError **error);
 
-// Which edits are tried
-
-static bool edits_kernel(const Edit *edit, const Proposals *proposals)
-{
-    return proposals->listing->on_device[edit->token];
-}
-
-static bool is_race(FindingId id)
-{
-    return id == FINDING_GLOBAL_RACE || id == FINDING_MISSING_SYNC;
-}
-
-// No edit to a kernel cures these.
-static bool is_hosts_own(FindingId id)
-{
-    return id == FINDING_LAUNCH_INVALID || id == FINDING_HOST_POINTER || id == FINDING_DEVICE_POINTER ||
-           id == FINDING_COPY_DIRECTION || id == FINDING_USE_AFTER_FREE || id == FINDING_INVALID_FREE ||
-           id == FINDING_MISSING_HOST_SYNC;
-}
-
-// A problem's own size is not the mistake, even if another size would hide it.
-static bool edits_device_work(const Edit *edit, const Proposals *proposals)
-{
-    const Code *code = proposals->code;
-    FindingId first = ((Finding *)proposals->findings->pdata[0])->id;
-    if (edits_kernel(edit, proposals)) return !is_hosts_own(first);
-    // Another shape of launch can hide a race, and leaves the kernel as wrong as it was.
-    if (is_race(first) && !edit->is_evident && listing_shapes_launch(proposals->listing, edit->token)) return false;
-    if (edit->is_evident || edit->id == FINDING_GRID_TOO_SMALL || edit->id == FINDING_LAUNCH_INVALID ||
-        edit->id == FINDING_MISSING_HOST_SYNC || edit->id == FINDING_DEVICE_POINTER || edit->id == FINDING_INVALID_FREE)
-        return true;
-    const Finding *dereference = findings_find(proposals->findings, FINDING_DEVICE_POINTER);
-    if (dereference && edit->slip == &SLIP_WRONG_VARIABLE)
-        return location_same_line(dereference->at, edit->marks[0].at);
-    if (listing_is_host_arithmetic(proposals->listing, edit->token)) return false;
-    Span statement = syntax_statement(code, edit->token);
-    for (int i = statement.first; i < statement.end && code_token(code, i)->directive < 0; i++)
-        if (token_is_any(code, i, "<<< dim3 sizeof") || g_str_has_prefix(code_token(code, i)->text, "cuda"))
-            return true;
-    return listing_is_device_offset(proposals->listing, edit->token);
-}
-
-// No edit may switch the comparison off, or make it compare an array with itself. Nor may it be far-fetched, or take a
-// term away: that would copy the kernel's mistake to the host.
-static bool edits_host_arithmetic(const Edit *edit, const Proposals *proposals)
-{
-    const Code *code = proposals->code;
-    if (!listing_is_host_arithmetic(proposals->listing, edit->token) || edit->prior < PLAUSIBLE_PRIOR ||
-        edit->slip == &SLIP_WRONG_VARIABLE || edit->slip == &SLIP_EXTRA_TERM)
-        return false;
-    int keyword = syntax_statement(code, edit->token).first;
-    if (token_is(code, keyword, "for")) return edit->slip == &SLIP_WRONG_BOUND || edit->slip == &SLIP_WRONG_SIZE;
-    if (token_is(code, keyword, "if")) return edit->id == FINDING_INDEX_FORMULA && edit->slip != &SLIP_WRONG_INDEX;
-    return !token_is_any(code, edit->token, "== != < > <= >= && ||");
-}
-
 // Which cures are kept
 
 static bool judge(const Program *variants, Runner *runner, int variant, Verdict *verdict, void *data, GError **error)
@@ -108,24 +52,10 @@ static bool judge(const Program *variants, Runner *runner, int variant, Verdict 
     return baseline_judge(&((Repair *)data)->baseline, variants, runner, variant, verdict, error);
 }
 
-static bool fits(const Finding *finding, const Edit *edit, bool is_settled)
-{
-    if (edit->is_evident) return true;
-    // There is no fault to remove.
-    if (finding->id == FINDING_WRONG_RESULT) return false;
-    // Nearly any index can be bent until its fault goes.
-    if (finding->id == edit->id)
-        return is_settled || edit->id != FINDING_INDEX_FORMULA ||
-               (edit_is_at(edit, finding->at) && edit->prior >= LIKELY_PRIOR);
-    if (finding->id == FINDING_OUT_OF_BOUNDS && edit->id == FINDING_BOUNDS_GUARD) return is_settled;
-    bool is_open = edit->id == FINDING_ANY || finding->id == FINDING_TIMEOUT || finding->id == FINDING_OUT_OF_BOUNDS;
-    return ((is_settled && is_open) || finding->id == FINDING_LAUNCH_INVALID) && edit_is_at(edit, finding->at);
-}
-
 static bool fits_an_error(const Repair *repair, const Edit *edit, double progress)
 {
     for (guint i = 0; i < repair->errors->len; i++)
-        if (fits(repair->errors->pdata[i], edit, baseline_is_settled(&repair->baseline, progress))) return true;
+        if (edit_fits(repair->errors->pdata[i], edit, baseline_is_settled(&repair->baseline, progress))) return true;
     return false;
 }
 
@@ -234,8 +164,8 @@ static bool is_remedy(const Repair *repair, const Edit *edit)
     if (edit->is_evident) return true;
     if (edit->slip == &SLIP_NOT_CLEARED && baseline_wastes_bytes(&repair->baseline)) return false;
     if (edit->id == FINDING_ANY)
-        return !is_race(finding->id) && edit_is_at(edit, finding->at) && !edits_kernel(edit, repair->proposals);
-    return finding->id != FINDING_MISSING_RETURN && fits(finding, edit, false);
+        return !fault_is_race(finding->id) && edit_is_at(edit, finding->at) && !edits_kernel(edit, repair->proposals);
+    return finding->id != FINDING_MISSING_RETURN && edit_fits(finding, edit, false);
 }
 
 // What is left after an edit may be that edit's own doing, so it counts only if a second edit then settles everything.
@@ -287,7 +217,7 @@ static bool shows_cause(const Repair *repair, const Finding *first)
     for (int i = 1; i < cures->count; i++)
         if (cures->edits[i]->id != edit->id && cures->edits[i]->weight > RIVAL_SHARE * edit->weight) return false;
     // A program's check may be weak, so a far-fetched edit that passes it does not overrule a race.
-    if (is_race(first->id) && edit->id != first->id && (edit->id == FINDING_ANY || edit->prior < LIKELY_PRIOR))
+    if (fault_is_race(first->id) && edit->id != first->id && (edit->id == FINDING_ANY || edit->prior < LIKELY_PRIOR))
         return false;
     // If the host could as well be wrong, the kernel needs more against it: bytes that it wastes, or an odd index.
     if (first->id == FINDING_WRONG_RESULT)
@@ -295,7 +225,7 @@ static bool shows_cause(const Repair *repair, const Finding *first)
                (!repair->rivals.count || edit->oddity > repair->rivals.edits[0]->oddity ||
                 (is_about_indices(edit) && baseline_wastes_bytes(&repair->baseline)));
     // A new guard can hide any overrun, so it does not show why there was one.
-    return edit->slip != &SLIP_NO_GUARD || is_race(first->id);
+    return edit->slip != &SLIP_NO_GUARD || fault_is_race(first->id);
 }
 
 // Beginners make most of their mistakes in the kernel, so it takes more than a tie to put the host first.
@@ -324,7 +254,7 @@ static void forget_suspects(Finding *failure)
     g_ptr_array_set_size(failure->notes, 0);
     g_array_set_size(failure->labels, 0);
     g_free(failure->message);
-    failure->message = g_strdup("the program fails its own check, although every access is in bounds");
+    failure->message = g_strdup("the program fails its own check");
 }
 
 static void name_suspect(Finding *failure, const Edit *edit)
@@ -403,12 +333,11 @@ static bool search_both_sides(Repair *repair, GError **error)
     const Baseline *baseline = &repair->baseline;
     FindingId id = ((Finding *)repair->errors->pdata[0])->id;
     bool is_clean = id == FINDING_WRONG_RESULT;
-    int trials = repair->outer ? BRIEF_TRIALS : is_hosts_own(id) ? HOST_TRIALS : baseline->trial_limit;
+    int trials = repair->outer ? BRIEF_TRIALS : fault_is_hosts_own(id) ? HOST_TRIALS : baseline->trial_limit;
     Search search = {.submission = repair->result->submission,
                      .compile = {.compiler = repair->program->used, .jobs = repair->jobs},
                      .trial_limit = MIN(trials, baseline->trial_limit),
                      .admits = baseline->recording ? edits_kernel : edits_device_work,
-
                      .judge = judge,
                      .accept = accept,
                      .build_on = repair->outer || baseline->recording ? NULL : build_on,
