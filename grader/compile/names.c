@@ -60,7 +60,7 @@ static const NameGroup LACKING_NAMES[] = {
     {"cusolver*", "cuSOLVER"},
     {"cudnn*", "cuDNN"},
     {"nvrtc*", "run-time compilation (NVRTC)"},
-    {"omp_*", "OpenMP beyond one thread"},
+    {"omp_*", "this part of OpenMP"},
     {"__h*2* __half2* __h*_sat __h*_rn __*2half* __hcmadd __hfma_relu __hm??_nan h*tanh_approx",
      "this half-precision function"},
     {"CUDART_*", "this constant"},

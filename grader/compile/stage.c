@@ -14,7 +14,7 @@ typedef struct {
     const Source *source;
     int variant;
     char *text, *mask; // edited together
-    bool is_read_once;
+    bool is_read_once, has_teams;
     int insertions;
 } Copy;
 
@@ -243,6 +243,22 @@ static char *restate_include(const Copy *copy, char *spelling)
     return NULL;
 }
 
+// Each member of an OpenMP team may have its own part of the data, as with a stream for each. They can take turns
+// unless they wait for one another or share out work.
+static bool has_plain_teams(const char *mask)
+{
+    return strstr(mask, "omp_get_thread_num") &&
+           !message_matches("_OPENMP|pragma\\s+omp\\s+(for|barrier|single|sections|master|masked|task)", mask);
+}
+
+static char *restate_team(const Copy *copy, const Directive *directive)
+{
+    g_autofree char *line = g_strndup(copy->mask + directive->argument, directive->end - directive->argument);
+    if (!message_matches("^omp\\s+parallel\\b(?!\\s+(for|sections))", line)) return NULL;
+    g_autofree char *size = message_capture("num_threads\\s*(\\((?:[^()\\n]|(?1))*\\))", line);
+    return g_strdup_printf("CUGRADE_TEAM(%s)", size ? size : "cugrade_team_wanted");
+}
+
 // What takes a directive's place, or NULL to keep it.
 static char *restate(Copy *copy, const Directive *directive)
 {
@@ -254,6 +270,7 @@ static char *restate(Copy *copy, const Directive *directive)
         copy->is_read_once |= is_once && is_namespaced(copy);
         // Nothing is unrolled anyway, and clang is stricter than nvcc about where this may stand and what it may say.
         if (g_str_has_prefix(argument, "unroll") && copy->build->toolchain->kind == COMPILER_CLANG) return g_strdup("");
+        if (copy->has_teams && g_str_has_prefix(argument, "omp")) return restate_team(copy, directive);
         // Other pragmas too cannot stand without their loops.
         return (is_once ? is_namespaced(copy) : copy->variant == DIRECTIVES_VARIANT) ? g_strdup("") : NULL;
     }
@@ -271,7 +288,8 @@ static void append_part(GString *staged, const Copy *copy, size_t from, size_t t
 bool stage_file(const Build *build, int variant, int file, const char *text, GError **error)
 {
     char *respelled = refusals_respell(build->refusals, text);
-    Copy copy = {build, submission_source(build->submission, file), variant, respelled, code_mask(respelled), false, 0};
+    Copy copy = {build, submission_source(build->submission, file), variant, respelled, .mask = code_mask(respelled)};
+    copy.has_teams = variant != DIRECTIVES_VARIANT && has_plain_teams(copy.mask);
     join_launch_brackets(&copy);
     name_launch_sizes(&copy);
     drop_window_commands(&copy);

@@ -1,4 +1,5 @@
 // What nvcc accepts and clang, left to itself, refuses; and what only nvcc 13 does.
+#include <omp.h>
 #include <sm_61_intrinsics.h>
 
 #include "expect.h"
@@ -44,6 +45,15 @@ int main(int count, char **)
     int zeros[n] = {0}, some[n] = {1, 2}, *none[n] = {};
     float table[n][n] = {{0}};
     EXPECT(zeros[3] == 0 && some[1] == 2 && some[3] == 0 && !none[3] && table[3][3] == 0 && twice(n) == 8 && !is_loud());
+
+    omp_set_num_threads(n);
+#pragma omp parallel
+    zeros[omp_get_thread_num()] += omp_get_num_threads();
+#pragma omp parallel num_threads(min(n, 2))
+    {
+        zeros[omp_get_thread_num()]++;
+    }
+    EXPECT(zeros[1] == 5 && zeros[3] == 4 && omp_get_thread_num() == 0 && omp_get_num_threads() == 1);
 
     struct cudaDeviceProp properties = {0};
     EXPECT(cudaGetDeviceProperties(&properties, 0) == cudaSuccess && properties.warpSize == 32);
