@@ -5,6 +5,7 @@
 // them, and then replaces those that it makes redundant, so most granules only ever hold one. When there is no room,
 // a stamp is dropped whose like remains; that can hide a race among many readers, but never invents one.
 #include "checks/check.h"
+#include "checks/chorus.h"
 
 enum {
     STAMP_SLOTS = 4,
@@ -30,6 +31,7 @@ typedef struct {
     Stamp *slots[STAMP_SLOTS];     // each made when first needed
     uint64_t written_at;           // the clock of the latest write or atomic
     uint64_t raced_in, race_count; // the Moment.block_clock of its latest race, and how many it had in that block
+    Chorus *chorus;                // may be NULL
 } History;
 
 // What lanes know of one another beyond barriers. Entries from before the latest barrier say nothing new.
@@ -106,6 +108,7 @@ static void free_history(void *data)
 {
     History *history = data;
     for (int slot = 0; slot < STAMP_SLOTS; slot++) g_free(history->slots[slot]);
+    g_clear_pointer(&history->chorus, chorus_free);
     g_free(history);
 }
 
@@ -366,6 +369,7 @@ static void access_memory(Observer *self, const Moment *now, const Access *acces
     if (races->race_count > AMPLE_LAUNCH_RACES && known && known->raced_in == now->block_clock &&
         known->race_count > AMPLE_BLOCK_RACES)
         return;
+    if (access->kind == ACCESS_READ && known && known->chorus && chorus_covers(known->chorus, now, access)) return;
     if (repeats_itself(races, now, access)) return;
     Visit visit = {races,
                    now,
@@ -381,6 +385,8 @@ static void access_memory(Observer *self, const Moment *now, const Access *acces
     races->places[place] = access->place;
     int kind = access->kind == ACCESS_READ && access->peeks ? KIND_PEEK : (int)access->kind;
     check_lanes(&visit, now->clock << CLOCK_SHIFT | place << PLACE_SHIFT | kind << KIND_SHIFT);
+    if (races->latest.evidence.count && races->latest.evidence.kind == EVIDENCE_SAME_VALUE_RACE)
+        chorus_add(&visit.history->chorus, now, access);
     flush_latest(races);
 }
 

@@ -15,7 +15,9 @@ static void explain_crash(const Subject *subject, const Evidence *evidence)
         how = "by aborting, as a failed `assert`, an uncaught exception or a damaged heap does";
     Finding *finding = add_error(subject, FINDING_CRASH, where, "the host code crashes %s", how);
     add_label(finding, where, "it stops here");
-    if (is_access)
+    if (is_access && span_find(where.code, where.span, "argv") >= 0)
+        finding_help(finding, "give the program its arguments after `--`, and let it check `argc` before it uses them");
+    else if (is_access)
         finding_help(finding, "check that each pointer here was set, and that each index is inside its array");
 }
 

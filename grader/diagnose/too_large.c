@@ -2,7 +2,7 @@
 
 // More than this in one allocation is taken for a wrong size.
 #define PLAUSIBLE_BYTES (UINT64_C(32) << 30)
-enum { DEFINITION_DEPTH = 6 };
+enum { DEFINITION_DEPTH = 6, FEW_ROUNDS = 8 };
 
 // Loops that are sure to end
 
@@ -36,15 +36,17 @@ static bool steps_up(const Code *code, Span step, const char *counter)
            is_positive(excerpt_of(code, (Span){step.first + 2, step.end}), DEFINITION_DEPTH);
 }
 
-// `for (...; i < bound; i++)`, or the same as a `while` that ends with its step, in which nothing else changes either.
+// `for (...; i < bound; i++)`, or the same as a `while` that ends with its step, in which nothing else changes either;
+// or a `for` over a range.
 static bool is_counted(const Code *code, int loop)
 {
     Span condition = syntax_condition(code, loop),
          body = {token_skip(code, loop + 1), syntax_statement_end(code, loop)};
+    bool is_for = token_is(code, loop, "for");
+    if (is_for && span_find(code, (Span){loop, body.first}, ";") < 0) return true;
     if (!token_is_identifier(code, condition.first) || !token_is_any(code, condition.first + 1, "< <=") ||
         span_find(code, condition, "||") >= 0)
         return false;
-    bool is_for = token_is(code, loop, "for");
     Span step = is_for ? (Span){condition.end + 1, body.first - 1} : syntax_statement(code, body.end - 3);
     if (!steps_up(code, step, code_token(code, condition.first)->text)) return false;
     if (!is_for && (syntax_enclosing_control(code, step.first) != loop || span_find(code, body, "continue") >= 0))
@@ -61,7 +63,7 @@ static bool are_loops_counted(const Subject *subject, Location first, int last_l
 {
     const Code *code = subject_code(subject, first);
     FunctionSyntax function;
-    if (!first.line || !syntax_function_around(code, code_line(code, first.line).first, &function)) return false;
+    if (!first.line || !syntax_function_around(code, code_token_at(code, first), &function)) return false;
     bool is_first = true;
     for (int i = function.body; i < code->count && code_token(code, i)->line <= MAX(first.line, last_line); i++) {
         if (!token_is_any(code, i, "for while do") ||
@@ -71,6 +73,19 @@ static bool are_loops_counted(const Subject *subject, Location first, int last_l
         if (is_first) *outermost = excerpt_of(code, syntax_statement(code, i));
         is_first = false;
     }
+    return true;
+}
+
+// The same for all the loops that a piece of evidence is in, its callers' too.
+static bool is_in_counted_loops(const Subject *subject, const Evidence *evidence, Excerpt *loop)
+{
+    const Site *site = &evidence->site;
+    if (!are_loops_counted(subject, site->at, evidence->other.at.line, loop) ||
+        !are_loops_counted(subject, site->caller, 0, loop))
+        return false;
+    const RuntimeCall *call = subject_call(subject, evidence->call);
+    for (int frame = 1; call && frame < CALL_STACK_DEPTH && call->stack[frame].line; frame++)
+        if (!are_loops_counted(subject, call->stack[frame], 0, loop)) return false;
     return true;
 }
 
@@ -136,14 +151,7 @@ bool explain_long_work(const Subject *subject, const Evidence *evidence)
     if (subject->tried || (evidence->kind != EVIDENCE_ENDLESS_LOOP && (!evidence->limit || evidence->amount)))
         return false;
     Excerpt loop = {0};
-    const Site *site = &evidence->site;
-    if (!are_loops_counted(subject, site->at, evidence->other.at.line, &loop) ||
-        !are_loops_counted(subject, site->caller, 0, &loop))
-        return false;
-    const RuntimeCall *call = subject_call(subject, evidence->call);
-    for (int frame = 1; call && frame < CALL_STACK_DEPTH && call->stack[frame].line; frame++)
-        if (!are_loops_counted(subject, call->stack[frame], 0, &loop)) return false;
-    if (!loop.code) return false;
+    if (!is_in_counted_loops(subject, evidence, &loop) || !loop.code) return false;
 
     const char *limit = evidence->kind == EVIDENCE_ENDLESS_LOOP ? "more work than cugrade allows one block"
                         : evidence->kind == EVIDENCE_HOST_TIMEOUT
@@ -181,12 +189,11 @@ bool explain_large_memory(const Subject *subject)
     if (!refusal || refusal->kind != EVIDENCE_RESOURCE_LIMIT || !refusal->amount || refusal->amount > PLAUSIBLE_BYTES ||
         is_handled_refusal(subject, refusal))
         return false;
-    // In a loop, memory that is never freed is the likelier cause.
-    const RuntimeCall *call = subject_call(subject, refusal->call);
-    Excerpt where = excerpt_statement(subject, refusal->site.at);
-    if (syntax_enclosing_loop(where.code, where.span.first) >= 0 ||
-        (call && !span_is_empty(excerpt_host_loop(subject, call).span)))
+    // In a loop, memory that is never freed is the likelier cause, unless a few rounds are enough to use it up.
+    Excerpt loop = {0}, where = excerpt_statement(subject, refusal->site.at);
+    if (!is_in_counted_loops(subject, refusal, &loop) || (loop.code && refusal->amount < refusal->limit / FEW_ROUNDS))
         return false;
+    const RuntimeCall *call = subject_call(subject, refusal->call);
     Finding *finding =
         add_excess(subject, where,
                    say(subject, "the program needs more than the %s %s that cugrade has, so it was not checked",

@@ -61,6 +61,11 @@ static const Case cases[] = {
     {CLEAN, 1, 64, "__shared__ char s[64]; s[t] = t; out[t] = s[t];"},
     {EVIDENCE_SAME_VALUE_RACE, 1, 64, "__shared__ int s; s = n; __syncthreads(); out[t] = s;"},
 
+    {EVIDENCE_SAME_VALUE_RACE, 2, 64,
+     "__shared__ int s[4]; for (int i = 0; i < 4; i++) s[i] = in[i]; out[g] = s[0] + s[3];"},
+    {EVIDENCE_RACE, 1, 64, "__shared__ int s; if (t < 32) s = n; out[t] = s;"},
+    {EVIDENCE_RACE, 1, 64, "__shared__ int s; s = 0; s += 1; out[t] = s;"},
+
     // Races in global memory
     {EVIDENCE_RACE, 2, 1, "out[0] = blockIdx.x;"},
     {EVIDENCE_SAME_VALUE_RACE, 2, 32, "out[t] = t;"},
@@ -142,11 +147,12 @@ static void check_case(const Program *program, Engine *engine, size_t index, int
                                           (KernelShape){.grid.x = test->blocks, .block.x = test->threads, .n = 64});
     GArray *items = run->evidence->items;
     bool right = test->expected >= 0
-                     ? items->len > 0
+                     ? evidence_find(run->evidence, test->expected) != NULL
                      : !items->len && holds_undefined_result(run->out) == (test->expected == UNDEFINED_OUTPUT);
     for (guint i = 0; i < items->len; i++) {
         const Evidence *item = &g_array_index(items, Evidence, i);
-        right &= (int)item->kind == test->expected &&
+        bool is_lesser_race = item->kind == EVIDENCE_SAME_VALUE_RACE && test->expected == EVIDENCE_RACE;
+        right &= ((int)item->kind == test->expected || is_lesser_race) &&
                  (item->site.caller.line == line || item->kind == EVIDENCE_STACK_OVERFLOW);
     }
     if (right) return;
