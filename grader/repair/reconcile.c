@@ -73,6 +73,9 @@ static Finding *finding_for(const Edit *edit, const Finding *symptom)
     FindingId id = edit->id != FINDING_ANY ? edit->id : keeps_id ? symptom->id : FINDING_WRONG_RESULT;
     bool is_size =
         edit->slip == &SLIP_SHORT_SIZE || edit->slip == &SLIP_WRONG_BYTES || edit->slip == &SLIP_WRONG_ELEMENT;
+    // A loop that misses a round has a sound index.
+    if (edit->id == FINDING_ANY && edit->slip == &SLIP_WRONG_BOUND && id == FINDING_INDEX_FORMULA)
+        id = FINDING_WRONG_RESULT;
     if (edit->id == FINDING_ANY && is_size) id = keeps_id ? FINDING_OUT_OF_BOUNDS : FINDING_COPY_SIZE;
     Finding *finding = finding_new(id, SEVERITY_ERROR, edit->marks[0].at, "%s %s", edit->subject, edit->slip->claim);
     finding_label(finding, edit->marks[0].at, edit->marks[0].length, "the mistake is here");

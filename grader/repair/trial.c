@@ -55,8 +55,13 @@ static bool succeeded(const Run *run)
 // Whether a program ended in failure of its own accord, as opposed to on a failed call or a bad access.
 static bool fails_own_check(const Run *run)
 {
-    for (guint i = 0; i < run->calls->len; i++)
-        if (g_array_index(run->calls, RuntimeCall, i).error) return false;
+    bool has_failed_call = false, carries_on = false;
+    for (guint i = 0; i < run->calls->len; i++) {
+        const RuntimeCall *call = &g_array_index(run->calls, RuntimeCall, i);
+        carries_on |= has_failed_call && (call->kind == CALL_LAUNCH || call->kind == CALL_COPY);
+        has_failed_call |= call->error != 0;
+    }
+    if (has_failed_call && !carries_on) return false;
     return run->end == RUN_EXITED ? run->code != 0 : run->end == RUN_CRASHED && run->code == SIGABRT;
 }
 

@@ -40,7 +40,9 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
     if (token_is(code, open - 1, "for") && other->is_constant) return 0.6f;
     bool alike = other->is_constant == name->is_constant && other->is_parameter == name->is_parameter &&
                  other->origins == name->origins;
-    return alike ? 0.8f : 0.22f;
+    bool is_local_for_global =
+        (other->origins ^ name->origins) == FROM_BLOCK && other->axes && other->axes == name->axes;
+    return alike ? 0.8f : is_local_for_global ? 0.6f : 0.22f;
 }
 
 // The wrong array is no wrong index, wherever it stands.
