@@ -31,13 +31,24 @@ static bool is_symptom(const Evidence *evidence)
            (evidence->kind == EVIDENCE_RACE && (is_collision || evidence->object.space != PTX_SHARED));
 }
 
+// A buffer that is copied back after each piece of the work has gaps only until the last.
+static bool is_lasting_gap(const Subject *subject, const Evidence *evidence)
+{
+    const RuntimeCall *copy = evidence->kind == EVIDENCE_UNWRITTEN_COPY ? subject_call(subject, evidence->call) : NULL;
+    uint64_t copies = 0;
+    FOR_EACH_CALL (call, subject->run)
+        copies += copy && call->site == copy->site && call->from.object == evidence->object.id &&
+                  call->from.offset == copy->from.offset;
+    return evidence->kind == EVIDENCE_UNWRITTEN_COPY && evidence->count >= copies;
+}
+
 bool has_kernel_symptom(const Subject *subject)
 {
     if (subject->run->counts.threads == 0 || evidence_find(subject->run->evidence, EVIDENCE_HOST_POINTER_ARGUMENT))
         return false;
     FOR_EACH_EVIDENCE (evidence, subject->run)
         if (is_symptom(evidence) ||
-            (!subject->tried && (evidence->kind == EVIDENCE_UNWRITTEN_COPY ||
+            (!subject->tried && (is_lasting_gap(subject, evidence) ||
                                  (evidence->kind == EVIDENCE_SAME_VALUE_RACE && evidence->object.space == PTX_GLOBAL))))
             return true;
     return subject_failed(subject);

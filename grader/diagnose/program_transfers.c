@@ -71,12 +71,22 @@ static bool is_intermediate(const Subject *subject, int object, const Evidence *
     return false;
 }
 
+// A reduction in place leaves its partial results behind on purpose.
+static bool fetches_one_value(const Subject *subject, const RuntimeCall *download, const ObjectInfo *object)
+{
+    Excerpt target = excerpt_argument(subject, download, ARGUMENT_DESTINATION);
+    Span span = syntax_strip_casts(target.code, target.span);
+    return download->size == object_element_size(object, 0) && token_is(target.code, span.first, "&") &&
+           span.end == span.first + 2;
+}
+
 static void explain_uncopied(const Subject *subject, const Evidence *evidence)
 {
     const RuntimeCall *download = last_download(subject, evidence->object.id), *other = last_download(subject, 0);
     const LaunchRecord *launch = subject_launch(subject, evidence->launch);
     const char *name = say_host_object(subject, evidence->object.id);
-    if (download && download->error == 0 && !object_has_gaps(subject->run, evidence->object.id) &&
+    if (download && download->error == 0 && !fetches_one_value(subject, download, &evidence->object) &&
+        !object_has_gaps(subject->run, evidence->object.id) &&
         evidence->lowest >= download->from.offset + (int64_t)download->size) {
         Excerpt where = excerpt_blamed_size(subject, download);
         Finding *finding = add_error(

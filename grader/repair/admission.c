@@ -19,12 +19,28 @@ bool fault_is_hosts_own(FindingId id)
            id == FINDING_MISSING_HOST_SYNC;
 }
 
+// Nobody passes a parameter in order not to use it.
+static bool strands_parameter(const Edit *edit, const Code *code)
+{
+    const Token *token = code_token(code, edit->token);
+    const Change *change = edit->changes;
+    FunctionSyntax function;
+    if (edit->change_count != 1 || change->offset != token->offset || change->length != token->length ||
+        !token_is_identifier(code, edit->token) || strstr(change->text, token->text) ||
+        !syntax_function_around(code, edit->token, &function))
+        return false;
+    return span_find(code, (Span){function.parameters, function.body}, token->text) >= 0 &&
+           span_find(code, (Span){function.body, edit->token}, token->text) < 0 &&
+           span_find(code, (Span){edit->token + 1, token_skip(code, function.body)}, token->text) < 0;
+}
+
 // A problem's own size is not the mistake, even if another size would hide it.
 bool edits_device_work(const Edit *edit, const Proposals *proposals)
 {
     const Code *code = proposals->code;
     FindingId first = ((Finding *)proposals->findings->pdata[0])->id;
-    if (edits_kernel(edit, proposals)) return !fault_is_hosts_own(first);
+    if (edits_kernel(edit, proposals))
+        return !fault_is_hosts_own(first) && (first != FINDING_WRONG_RESULT || !strands_parameter(edit, code));
     // Another shape of launch can hide a race, and leaves the kernel as wrong as it was.
     if (fault_is_race(first) && !edit->is_evident && listing_shapes_launch(proposals->listing, edit->token))
         return false;
@@ -66,6 +82,9 @@ bool edit_fits(const Finding *finding, const Edit *edit, bool is_settled)
         return is_settled || edit->id != FINDING_INDEX_FORMULA ||
                (edit_is_at(edit, finding->at) && edit->prior >= LIKELY_PRIOR);
     if (finding->id == FINDING_OUT_OF_BOUNDS && edit->id == FINDING_BOUNDS_GUARD) return is_settled;
+    // A copy that does not fit marks the allocation too, and either size may be the wrong one.
+    for (guint i = 0; is_settled && finding->id == FINDING_COPY_SIZE && i < finding->labels->len; i++)
+        if (edit->id == FINDING_ANY && edit_is_at(edit, g_array_index(finding->labels, Label, i).at)) return true;
     bool is_open = edit->id == FINDING_ANY || finding->id == FINDING_TIMEOUT || finding->id == FINDING_OUT_OF_BOUNDS;
     return ((is_settled && is_open) || finding->id == FINDING_LAUNCH_INVALID) && edit_is_at(edit, finding->at);
 }

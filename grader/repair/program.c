@@ -140,6 +140,9 @@ static bool repair_edited(Repair *repair, const Edit *stone, const Program *prog
     g_autoptr(Run) run = runner_run(runner, &repair->baseline.options, error);
     if (!run || !diagnose_program(runner, &repair->baseline.options, run, result, error)) return false;
     if (has_like(result->findings, repair->errors->pdata[0])) return true;
+    // An edit that makes a program fail its own check has uncovered nothing.
+    if (repair->run->end == RUN_EXITED && !repair->run->code && findings_find(result->findings, FINDING_WRONG_RESULT))
+        return true;
     Repair inner = {.program = program,
                     .options = repair->options,
                     .run = run,

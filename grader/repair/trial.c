@@ -6,7 +6,7 @@
 // fault of the host's, only the very likeliest are tried, up to several times the counts.
 enum { RERUN_STEP_LIMIT = 1 << 20, RERUN_BYTE_LIMIT = 4 << 20, REPLAY_BYTE_LIMIT = 128 << 20, RERUN_CALL_LIMIT = 4096 };
 enum { SLOW_TRIALS = 4, FEWEST_TRIALS = 12, MOST_TRIALS = 148, REPLAY_TRIALS = 36 };
-enum { TRIAL_CPU_SECONDS = 2, TRIAL_STEP_FACTOR = 8, SPARE_STEPS = 1 << 17 };
+enum { TRIAL_CPU_SECONDS = 2, TRIAL_STEP_FACTOR = 8, SPARE_STEPS = 1 << 17, SPARE_CALLS = 2048 };
 
 // Of two cures that are otherwise equal, the one that asks for fewer threads and bytes is the better.
 static const double THRIFT = 1e-3;
@@ -214,6 +214,9 @@ bool baseline_init(Baseline *baseline, const Program *program, const RunOptions 
         baseline->trial_limit = baseline->recording ? REPLAY_TRIALS : is_worth_a_few_reruns(run) ? SLOW_TRIALS : 0;
     }
     baseline->options.cpu_seconds = TRIAL_CPU_SECONDS;
+    // A wrong edit can keep the host's loop from ending. A run that a fault cut short is no measure of its length.
+    if (succeeded(run) || baseline->has_check)
+        baseline->options.call_limit = (int)(TRIAL_STEP_FACTOR * (run->calls->len + run->launch_count) + SPARE_CALLS);
     return true;
 }
 

@@ -45,9 +45,14 @@ static float likeness(const Proposals *proposals, const Name *name, const Name *
     return alike ? 0.8f : is_local_for_global ? 0.6f : 0.22f;
 }
 
-// The wrong array is no wrong index, wherever it stands.
+// The wrong array is no wrong index, wherever it stands. The size of a pointer is never what was meant.
 static void propose_other_variable(Proposals *proposals, int token, const Name *other, float prior)
 {
+    const Code *code = proposals->code;
+    bool is_measured =
+        token_is(code, token - 1, "sizeof") || (token_is(code, token - 2, "sizeof") && token_is(code, token + 1, ")"));
+    if (is_measured && other->kind == NAME_POINTER && (other->is_parameter || !token_is(code, other->token + 1, "[")))
+        return;
     bool is_called_for =
         !proposals->listing->on_device[token] &&
         (proposal_has_error(proposals, FINDING_HOST_POINTER) || proposal_has_error(proposals, FINDING_DEVICE_POINTER) ||

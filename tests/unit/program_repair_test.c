@@ -113,6 +113,25 @@ START_TEST(a_program_that_checks_nothing_still_gets_a_fix)
 }
 END_TEST
 
+// The failed copy ends the program, so no trial ever shows that it has a check of its own.
+START_TEST(a_short_allocation_in_a_helper_gets_a_fix)
+{
+    scratch_write("program.cu", "int *make(int rows, int cols) {\n"
+                                "    int *cells;\n"
+                                "    cudaMalloc(&cells, cols * sizeof(int));\n"
+                                "    return cells;\n"
+                                "}\n"
+                                "int main() {\n"
+                                "    int host[3 * 5] = {};\n"
+                                "    int *cells = make(3, 5);\n"
+                                "    if (cudaMemcpy(cells, host, sizeof host, cudaMemcpyHostToDevice)) return 1;\n"
+                                "    return cudaFree(cells);\n"
+                                "}\n");
+    g_autoptr(CliRun) run = CUGRADE("check", "program.cu", "--format", "json", "--show-fix");
+    assert_contains(member_text(json_object_get(cli_finding(run, "copy-size"), "fix"), "patch"), "* rows");
+}
+END_TEST
+
 // It is past the limit of a block, so no edit is needed to tell.
 START_TEST(a_refused_launch_that_is_swapped_is_blamed_itself)
 {
@@ -130,5 +149,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_mistake_is_named_on_its_line_and_fixed, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, both_sides_are_offered_when_either_could_be_wrong);
     tcase_add_test(tests, a_program_that_checks_nothing_still_gets_a_fix);
+    tcase_add_test(tests, a_short_allocation_in_a_helper_gets_a_fix);
     tcase_add_test(tests, a_refused_launch_that_is_swapped_is_blamed_itself);
 }
