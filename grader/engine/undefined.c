@@ -60,11 +60,12 @@ static bool is_integer_product(const Op *op)
                         !ptx_type_is_float(op->instruction->type));
 }
 
-// Compilers move the parts of a struct with shifts, masks and conversions, but never with these.
-static bool is_arithmetic(const Op *op)
+// Compilers move the parts of a struct with masks, conversions and shifts by whole bytes, but never with these.
+static bool is_arithmetic(const Frame *frame, const Op *op, int lane)
 {
     if (op->kind != OP_COMPUTE || !op->instruction) return op->kind == OP_COMPUTE && op->name;
     PtxOpcode opcode = op->instruction->opcode;
+    if (opcode == PTX_SHL || opcode == PTX_SHR) return input_get(frame, op, 1, lane) % 8;
     return op->float_operations || opcode == PTX_ADD || opcode == PTX_SUB || opcode == PTX_MUL || opcode == PTX_MAD ||
            opcode == PTX_DIV || opcode == PTX_REM;
 }
@@ -117,7 +118,7 @@ static Taint propagate_lane(Machine *machine, const Frame *frame, const Op *op, 
     }
     uint8_t width = frame->values[op->result].lanes.wide ? 0xff : 0xf;
     if (!first) return 0;
-    uint8_t state = is_arithmetic(op) ? memory_computed_state(machine->memory, first >> 8) : first >> 8;
+    uint8_t state = is_arithmetic(frame, op, lane) ? memory_computed_state(machine->memory, first >> 8) : first >> 8;
     return taint_of(result_bytes(frame, op, in, lane) & width, state);
 }
 

@@ -117,6 +117,7 @@ static const Case cases[] = {
     {UNDEFINED_OUTPUT, 2, 32, "__shared__ int s[32]; if (!blockIdx.x) s[t] = 1; out[g] = s[t];"},
     {UNDEFINED_OUTPUT, 1, 32, "atomicAdd(out, 1);"},
     {EVIDENCE_UNDEFINED_STORED, 1, 32, "out[t] += 1;"},
+    {EVIDENCE_UNDEFINED_STORED, 1, 32, "out[t] *= 2;"},
     {UNDEFINED_OUTPUT, 1, 16, "out[t] = __shfl_down_sync(0xffffffff, t, 8);"},
     {CLEAN, 1, 32, "__shared__ int s[32]; if (t < 9) s[t] = t; int v = s[t] * 2; if (t < 9) out[t] = v;"},
     {CLEAN, 1, 32, "int v; if (t < 9) v = t; out[t] = t < 9 ? v : 0;"},
