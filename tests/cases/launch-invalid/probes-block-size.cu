@@ -6,9 +6,10 @@ __global__ void nothing()
 int main()
 {
     int threads = 4096; // error[launch-invalid]: over the limit
-    for (;; threads /= 2) {
+    while (true) {
         nothing<<<1, threads>>>();
         if (cudaGetLastError() == cudaSuccess) break;
+        threads /= 2;
     }
     return threads != 1024;
 }

@@ -2,7 +2,7 @@
 __global__ void search(const int *cells, int n, int key, int *place)
 {
     int i = threadIdx.x;
-    if (i < n && cells[i] == key) atomicMin(place, i); // error[wrong-result]: ran with no fault
+    if (i < n && cells[i] == key) atomicMin(place, i);
 }
 
 int main()
@@ -14,5 +14,5 @@ int main()
     *place = 30;
     search<<<1, 32>>>(cells, 30, 7, place);
     cudaDeviceSynchronize();
-    return *place != 15;
+    return *place != 15; // error[wrong-result]: ran with no fault
 }
