@@ -171,8 +171,9 @@ static bool check_shared(Device *device, const Kernel *kernel, uint64_t dynamic)
 
 static bool check_residence(Device *device, const LaunchRecord *record)
 {
+    if (!record->is_cooperative) return true;
     uint64_t blocks = dim3_volume(record->grid), limit = engine_resident_blocks(record->block);
-    if (!record->is_cooperative || blocks <= limit) return true;
+    if (blocks <= limit) return true;
     device_report(device, (Evidence){.kind = EVIDENCE_LAUNCH_RESIDENCE, .amount = blocks, .limit = limit});
     return false;
 }

@@ -42,6 +42,20 @@ const KernelArgument *kernel_argument(const LaunchRecord *launch, guint index)
     return &g_array_index(launch->arguments, KernelArgument, index);
 }
 
+bool find_same_arguments(const Subject *subject, const LaunchRecord *launch, int object, Excerpt same[2])
+{
+    for (guint second = 1; launch && second < launch->arguments->len; second++) {
+        for (guint first = 0; first < second; first++) {
+            const KernelArgument *given = kernel_argument(launch, first);
+            if (given->pointer.object != object || given->value != kernel_argument(launch, second)->value) continue;
+            same[0] = excerpt_kernel_argument(subject, launch, (int)first);
+            same[1] = excerpt_kernel_argument(subject, launch, (int)second);
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_pinned(const Subject *subject, int object)
 {
     const AllocationRecord *allocation = run_allocation(subject->run, object);

@@ -8,6 +8,8 @@ uint64_t bytes_moved(const RuntimeCall *call);
 int lab_array_of(const RuntimeCall *call);
 int device_object_of(const RuntimeCall *call);
 const KernelArgument *kernel_argument(const LaunchRecord *launch, guint index);
+// Whether the launch was given the same pointer into `object` twice, and as which two arguments.
+bool find_same_arguments(const Subject *subject, const LaunchRecord *launch, int object, Excerpt same[2]);
 
 bool is_first_at_site(const Subject *subject, const RuntimeCall *call);
 // Whether a call's line, in a helper, also serves another caller.

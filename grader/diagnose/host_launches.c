@@ -166,18 +166,10 @@ void note_aliased_arguments(const Subject *subject)
     Finding *finding = FIND_ERROR(subject, FINDING_GLOBAL_RACE);
     const Evidence *race = evidence_find(subject->run->evidence, EVIDENCE_RACE);
     const LaunchRecord *launch = finding && race ? subject_launch(subject, race->launch) : NULL;
-    for (guint j = 1; launch && j < launch->arguments->len; j++) {
-        for (guint i = 0; i < j; i++) {
-            const Pointer *a = &kernel_argument(launch, i)->pointer, *b = &kernel_argument(launch, j)->pointer;
-            if (a->object != race->object.id || a->address != b->address) continue;
-            Excerpt first = excerpt_kernel_argument(subject, launch, (int)i),
-                    second = excerpt_kernel_argument(subject, launch, (int)j);
-            add_label(finding, second, "in launch %d, this is the same buffer as %s", race->launch + 1,
-                      say_quoted(subject, first, "an earlier argument"));
-            finding_help(
-                finding,
-                "give the kernel one buffer to read and another to write, and check any swap between launches");
-            return;
-        }
-    }
+    Excerpt same[2];
+    if (!launch || !find_same_arguments(subject, launch, race->object.id, same)) return;
+    add_label(finding, same[1], "in launch %d, this is the same buffer as %s", race->launch + 1,
+              say_quoted(subject, same[0], "an earlier argument"));
+    finding_help(finding,
+                 "give the kernel one buffer to read and another to write, and check any swap between launches");
 }

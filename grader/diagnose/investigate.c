@@ -34,12 +34,13 @@ static bool is_symptom(const Evidence *evidence)
 // A buffer that is copied back after each piece of the work has gaps only until the last.
 static bool is_lasting_gap(const Subject *subject, const Evidence *evidence)
 {
-    const RuntimeCall *copy = evidence->kind == EVIDENCE_UNWRITTEN_COPY ? subject_call(subject, evidence->call) : NULL;
+    if (evidence->kind != EVIDENCE_UNWRITTEN_COPY) return false;
+    const RuntimeCall *copy = subject_call(subject, evidence->call);
     uint64_t copies = 0;
     FOR_EACH_CALL (call, subject->run)
         copies += copy && call->site == copy->site && call->from.object == evidence->object.id &&
                   call->from.offset == copy->from.offset;
-    return evidence->kind == EVIDENCE_UNWRITTEN_COPY && evidence->count >= copies;
+    return evidence->count >= copies;
 }
 
 bool has_kernel_symptom(const Subject *subject)

@@ -1,5 +1,6 @@
 // Names a race by what would cure it: a barrier after the writes, a barrier after the reads, an atomic, or a second
 // kernel. Two writes that collide are a symptom where an index or a guard is already known to be wrong.
+#include "diagnose/calls.h"
 #include "diagnose/kernel.h"
 
 enum { WARP_SIZE = 32 };
@@ -56,20 +57,11 @@ static bool has_collision(const Subject *subject, const Evidence *race)
 // A kernel that reads one parameter and writes another is not to blame if they are one buffer.
 static void blame_same_arguments(const Subject *subject, const Evidence *race, Finding *finding)
 {
-    const LaunchRecord *launch = subject_launch(subject, race->launch);
-    const KernelArgument *arguments = launch ? (const KernelArgument *)(void *)launch->arguments->data : NULL;
-    for (guint second = 1; launch && second < launch->arguments->len; second++) {
-        for (guint first = 0; first < second; first++) {
-            if (arguments[first].pointer.object != race->object.id || arguments[first].value != arguments[second].value)
-                continue;
-            Excerpt a = excerpt_kernel_argument(subject, launch, (int)first),
-                    b = excerpt_kernel_argument(subject, launch, (int)second);
-            add_label(finding, b, "the same buffer as %s", say_quoted(subject, a, "an earlier argument"));
-            finding_note(finding, "this launch gives the kernel the same buffer twice, so it works in place");
-            if (!span_is_empty(b.span)) finding->at = b.at;
-            return;
-        }
-    }
+    Excerpt same[2];
+    if (!find_same_arguments(subject, subject_launch(subject, race->launch), race->object.id, same)) return;
+    add_label(finding, same[1], "the same buffer as %s", say_quoted(subject, same[0], "an earlier argument"));
+    finding_note(finding, "this launch gives the kernel the same buffer twice, so it works in place");
+    if (!span_is_empty(same[1].span)) finding->at = same[1].at;
 }
 
 static Finding *add_race(const Subject *subject, const Evidence *race, Excerpt where, const char *message)
